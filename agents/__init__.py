@@ -1,0 +1,1 @@
+"""Who learns, and what is kept."""

@@ -1,0 +1,1 @@
+"""Models, runs, and the processes that train and judge them."""

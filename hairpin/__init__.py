@@ -1,0 +1,1 @@
+"""Hairpin: a terminal racing game and reinforcement-learning lab."""

@@ -1,0 +1,1 @@
+"""What one step does, and how it looks."""

@@ -1,0 +1,1 @@
+"""Cars on circuits, by DeepRacer's rules."""

@@ -1,0 +1,106 @@
+"""The `params` that DeepRacer hands to a reward function."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from sim.race.fleet import Fleet
+from sim.race.reference import REFERENCE
+from sim.race.rules import Status
+
+Params = dict[str, Any]
+
+_REPORTED = (
+    *("x", "y", "heading", "speed", "steering_angle", "steps", "progress", "projection_distance"),
+    *("distance_from_center", "is_left_of_center", "track_width", "all_wheels_on_track"),
+    *("is_offtrack", "is_reversed", "sim_time", "waypoint_behind", "waypoint_ahead", "route"),
+)
+
+
+class Waypoints(list[tuple[float, float]]):
+    """A list that notes when it is changed.
+
+    DeepRacer copies the waypoints for every call, which would cost more than the rest of a step.
+    Here a car keeps its list for as long as its reward leaves it alone.
+    """
+
+    changed = False
+
+
+def _noting_change(method: Callable[..., Any]) -> Callable[..., Any]:
+    def change(self: Waypoints, *args: Any, **kwargs: Any) -> Any:
+        self.changed = True
+        return method(self, *args, **kwargs)
+
+    return change
+
+
+for _name in (
+    *("append", "clear", "extend", "insert", "pop", "remove", "reverse", "sort"),
+    *("__setitem__", "__delitem__", "__iadd__", "__imul__"),
+):
+    setattr(Waypoints, _name, _noting_change(getattr(list, _name)))
+
+
+class ParamsBuilder:
+    def __init__(self, fleet: Fleet) -> None:
+        self._fleet = fleet
+        self._routes: list[object] = []
+
+    def __call__(self) -> Iterator[tuple[int, Params]]:
+        """Each car whose last step calls the reward, with a fresh dict of plain Python values."""
+        if self._routes != self._fleet.routes:
+            self._read_routes()
+        status = self._fleet.reports["status"]
+        called = (status != Status.PREPARE.value) & (status < Status.PAUSE.value)
+        columns = [self._fleet.reports[field].tolist() for field in _REPORTED]
+        blanks, lent = self._blanks, self._lent
+        for (
+            car, is_called, x, y, heading, speed, steering_angle, steps, progress, projection,
+            offset, is_left, width, all_wheels, is_offtrack, is_reversed, sim_time, behind, ahead,
+            route,
+        ) in zip(range(len(called)), called.tolist(), *columns, strict=True):  # fmt: skip
+            if not is_called:
+                continue
+            waypoints = lent[car].get(route)
+            if waypoints is None or waypoints.changed:
+                waypoints = lent[car][route] = Waypoints(blanks[route]["waypoints"])
+            params = blanks[route].copy()  # far quicker than building a dict of this size
+            params["x"] = x
+            params["y"] = y
+            params["heading"] = heading
+            params["speed"] = speed
+            params["steering_angle"] = steering_angle
+            params["steps"] = steps
+            params["progress"] = progress
+            params["projection_distance"] = projection
+            params["distance_from_center"] = offset
+            params["is_left_of_center"] = is_left
+            params["track_width"] = width
+            params["all_wheels_on_track"] = all_wheels
+            params["is_offtrack"] = is_offtrack
+            params["is_reversed"] = is_reversed
+            params["sim_time"] = sim_time
+            params["waypoints"] = waypoints
+            params["closest_waypoints"] = [behind, ahead]
+            params["closest_objects"] = [0, 0]
+            params["objects_location"] = []
+            params["objects_distance"] = []
+            params["objects_distance_from_center"] = []
+            params["objects_left_of_center"] = []
+            params["objects_speed"] = []
+            params["objects_heading"] = []
+            yield car, params
+
+    def _read_routes(self) -> None:
+        self._routes = list(self._fleet.routes)
+        self._lent: list[dict[int, Waypoints]] = [{} for _ in range(len(self._fleet))]
+        self._blanks: list[Params] = [
+            dict.fromkeys(REFERENCE)
+            | {
+                "track_length": route.length,
+                "waypoints": [(x, y) for x, y in route.centre.tolist()],
+                "is_crashed": False,
+                "object_in_camera": False,
+            }
+            for route in self._fleet.routes
+        ]

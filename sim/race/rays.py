@@ -1,0 +1,79 @@
+"""The RAYS sensor: distances from the car's centre to the road's edges, and its own motion."""
+
+import math
+
+import numpy as np
+
+from sim.jit import kernel
+from sim.race.cars import Car
+from sim.race.geometry import border_crossed, nearest
+from sim.race.routes import CENTRE
+from sim.race.sensors import RAY_ANGLES, RAY_COUNT, RAY_GAIN, RAY_MIDPOINT, RAY_RANGE, Observations
+from sim.race.state import Record, Records
+from tracks.track import Floats
+
+RAY_X, RAY_Y = np.cos(RAY_ANGLES), np.sin(RAY_ANGLES)
+RAY_BEARINGS = RAY_Y / (RAY_X + np.abs(RAY_Y))
+"""Bearings rise with the angle from -1 (right) to 1 (left), and need no trigonometry."""
+BEHIND = 2.0
+MAX_OVERSHOOT = 0.3
+
+
+@kernel
+def sense(
+    car: Record, model: Car, route: Record, sections: Records, walls: Floats, out: Observations
+) -> None:
+    index = route.first + car.section
+    x, y, overshoot = car.centre_x, car.centre_y, 0.0
+    if not car.all_wheels_on_track:
+        border = border_crossed(route, sections, index, x, y)
+        if border != CENTRE:
+            # Look from just inside the edge, and take off how far past it the car is.
+            _, edge_x, edge_y = nearest(route, sections, border, index, x, y)
+            overshoot = math.sqrt((edge_x - x) ** 2 + (edge_y - y) ** 2) + 1e-12
+            x = edge_x + (edge_x - x) / overshoot * 0.005
+            y = edge_y + (edge_y - y) / overshoot * 0.005
+
+    for ray in range(RAY_COUNT):
+        out[ray] = 1 / RAY_RANGE
+    for side in range(2):
+        first, last = sections[index].walls[side, 0], sections[index].walls[side, 1]
+        _sweep(walls, first, last, x, y, car.yaw, out)
+    for ray in range(RAY_COUNT):
+        metres = 1 / out[ray] - min(overshoot, MAX_OVERSHOOT)
+        out[ray] = RAY_GAIN * (metres - RAY_MIDPOINT) / (metres + RAY_MIDPOINT)
+
+    out[RAY_COUNT] = car.velocity - 2
+    out[RAY_COUNT + 1] = car.yaw_rate / 1.5
+    out[RAY_COUNT + 2] = min(max(car.steering_angle, -model.max_steering), model.max_steering) / 20
+    out[RAY_COUNT + 3] = min(car.speed, model.max_speed) - 2
+
+
+@kernel
+def _sweep(
+    walls: Floats, first: int, last: int, x: float, y: float, yaw: float, nearness: Observations
+) -> None:
+    """Follow a border, and raise `nearness` (1 / metres) for just the rays that each wall spans."""
+    cos, sin = math.cos(yaw), math.sin(yaw)
+    b_ahead = b_left = b_bearing = 0.0
+    lowest_ray = 0
+    for corner in range(first, last + 1):
+        a_ahead, a_left, a_bearing = b_ahead, b_left, b_bearing
+        east, north = walls[corner, 0] - x, walls[corner, 1] - y
+        b_ahead, b_left = east * cos + north * sin, north * cos - east * sin
+        b_bearing = b_left / (b_ahead + abs(b_left) + 1e-30)
+        if corner == first or (a_ahead < 0 and b_ahead < 0):
+            continue
+        area = a_ahead * b_left - a_left * b_ahead
+        start = a_bearing if a_ahead >= 0 else -math.copysign(BEHIND, area)
+        end = b_bearing if b_ahead >= 0 else math.copysign(BEHIND, area)
+        low, high = min(start, end), max(start, end)
+        while lowest_ray > 0 and RAY_BEARINGS[lowest_ray - 1] >= low:
+            lowest_ray -= 1
+        while lowest_ray < RAY_COUNT and RAY_BEARINGS[lowest_ray] < low:
+            lowest_ray += 1
+        ray = lowest_ray
+        while ray < RAY_COUNT and RAY_BEARINGS[ray] <= high and area != 0:
+            hit = (RAY_X[ray] * (b_left - a_left) - RAY_Y[ray] * (b_ahead - a_ahead)) / area
+            nearness[ray] = max(nearness[ray], hit)
+            ray += 1

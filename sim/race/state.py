@@ -1,0 +1,62 @@
+"""What is known of each car, as one record that numba and NumPy both read."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Records: TypeAlias = NDArray[Any]
+Record: TypeAlias = Any
+"""One row of a structured array. NumPy's types cannot describe its fields."""
+
+CAR_STATE = np.dtype(
+    [
+        # The body, at its centre, in radians
+        ("centre_x", "f8"),
+        ("centre_y", "f8"),
+        ("yaw", "f8"),
+        ("velocity", "f8"),
+        ("yaw_rate", "f8"),
+        ("moved", "f8"),
+        # The latest command, as given
+        ("steering_angle", "f8"),
+        ("speed", "f8"),
+        # Measured at the nose, and named as in `params`
+        ("x", "f8"),
+        ("y", "f8"),
+        ("heading", "f8"),
+        ("progress", "f8"),
+        ("projection_distance", "f8"),
+        ("distance_from_center", "f8"),
+        ("track_width", "f8"),
+        ("steps", "f8"),
+        ("sim_time", "f8"),
+        # The race so far. Stations are metres along the centre line, counted on through laps
+        ("station", "f8"),
+        ("previous_station", "f8"),
+        ("start_station", "f8"),
+        ("race_time", "f8"),
+        ("lap_started", "f8"),
+        ("lap_time", "f8"),
+        ("step_seconds", "f8"),
+        ("penalty_left", "f8"),
+        ("random_state", "u8"),
+        ("episode", "i8"),
+        ("track", "i4"),
+        ("route", "i4"),
+        ("section", "i4"),
+        ("waypoint_behind", "i4"),
+        ("waypoint_ahead", "i4"),
+        ("laps", "i4"),
+        ("resets", "i4"),
+        ("reversing_steps", "i4"),
+        ("immobile_steps", "i4"),
+        ("status", "i1"),
+        ("done", "?"),
+        ("is_left_of_center", "?"),
+        ("all_wheels_on_track", "?"),
+        ("is_offtrack", "?"),
+        ("is_reversed", "?"),
+    ],
+    align=True,
+)

@@ -1,0 +1,1 @@
+"""Places: geometry, with no notion of time."""

@@ -1,0 +1,107 @@
+"""A road: its centre line and two borders, in metres and in driving order."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+DIFFICULTIES = ("easy", "medium", "hard")
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """Rows keep the file's numbering, repeats included. A circuit's last row equals its first."""
+
+    name: str
+    centre: Floats
+    left: Floats
+    right: Floats
+    note: str = ""
+    """What was done to the file to make it drivable, in words for the user."""
+
+    @cached_property
+    def stations(self) -> Floats:
+        """Each waypoint's distance from the first, along the centre line."""
+        return distances_along(self.centre)
+
+    @property
+    def length(self) -> float:
+        return float(self.stations[-1])
+
+    @property
+    def closed(self) -> bool:
+        return bool((self.centre[0] == self.centre[-1]).all())
+
+    @cached_property
+    def width(self) -> float:
+        return float(np.median(np.linalg.norm(self.left - self.right, axis=1)))
+
+    @property
+    def direction(self) -> str:
+        if not self.closed:
+            return "open"
+        return "anticlockwise" if cross(self.centre[:-1], self.centre[1:]).sum() > 0 else "clockwise"
+
+    @cached_property
+    def difficulty(self) -> str:
+        """From the squared curvature summed over a lap, per metre of width."""
+        stations = np.linspace(0, self.length, max(round(self.length / 0.25), 2))
+        bending = float(np.square(self.curvature(stations)).mean() * self.length / self.width)
+        return DIFFICULTIES[int(np.searchsorted([5, 14], bending))]
+
+    def sample(self, line: Floats, stations: Floats) -> Floats:
+        """The points of `line` (the centre or a border) that lie abreast of these stations."""
+        if self.closed:
+            stations = stations % self.length
+        return np.stack([np.interp(stations, self.stations, axis) for axis in line.T], axis=-1)
+
+    def curvature(self, stations: Floats, span: float = 0.5) -> Floats:
+        """1 / radius, positive to the left, measured over `span` metres either way."""
+        behind, here, ahead = (self.sample(self.centre, stations + d) for d in (-span, 0, span))
+        into, out = here - behind, ahead - here
+        return np.asarray(np.arctan2(cross(into, out), (into * out).sum(axis=-1) + 1e-12) / span)
+
+    def reversed(self) -> "Track":
+        return replace(self, centre=self.centre[::-1], left=self.right[::-1], right=self.left[::-1])
+
+
+def cross(a: Floats, b: Floats) -> Floats:
+    return a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
+
+
+def distances_along(line: Floats) -> Floats:
+    return np.concatenate([[0.0], np.cumsum(np.linalg.norm(np.diff(line, axis=0), axis=1))])
+
+
+def leftward(centre: Floats) -> Floats:
+    """The unit vector that points across the road to the left, at each waypoint."""
+    ends = (centre[-2], centre[1]) if (centre[0] == centre[-1]).all() else (centre[0], centre[-1])
+    padded = np.vstack([ends[0], centre, ends[1]])
+    along = padded[2:] - padded[:-2]
+    size = np.maximum(np.linalg.norm(along, axis=1, keepdims=True), 1e-12)
+    return np.asarray(np.column_stack([-along[:, 1], along[:, 0]]) / size)
+
+
+def from_centre_line(
+    name: str, centre: Floats, to_left: Floats | float, to_right: Floats | float
+) -> Track:
+    across = leftward(centre)
+    return Track(name, centre, _border(centre, across, to_left), _border(centre, -across, to_right))
+
+
+def _border(centre: Floats, outward: Floats, reach: Floats | float) -> Floats:
+    """Offset the centre line. Inside a corner tighter than `reach`, cut off the loop that forms."""
+    reaches = np.broadcast_to(reach, len(centre))
+    border: Floats = centre + outward * reaches[:, None]
+    stations = distances_along(centre)
+    neighbours = min(int(3 * reaches.max() * len(centre) / stations[-1]), len(centre) // 4)
+    on_the_road = np.zeros(len(centre), bool)
+    for shift in np.unique(np.linspace(-neighbours, neighbours, 81).round().astype(int)):
+        gap = np.linalg.norm(border - np.roll(centre, shift, axis=0), axis=1)
+        on_the_road |= gap < 0.97 * np.minimum(reaches, np.roll(reaches, shift))
+    on_the_road[[0, -1]] = False
+    kept = ~on_the_road
+    return np.column_stack([np.interp(stations, stations[kept], axis) for axis in border[kept].T])
