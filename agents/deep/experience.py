@@ -1,0 +1,45 @@
+"""What passes between the process that drives and the process that learns."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agents.deep.policy import Choices, Weights
+from sim.race.sensors import Observations
+from tracks.track import Floats
+
+
+@dataclass
+class Batch:
+    """One iteration's steps, indexed [time, car]."""
+
+    observations: Observations
+    """One more in time than the rest: the last is where the cars were when the batch was cut."""
+    actions: Choices
+    log_probs: NDArray[np.float32]
+    rewards: Floats
+    ended: NDArray[np.bool_]
+    driving: NDArray[np.bool_]
+    """False while a car waits for the others to finish their episodes."""
+
+
+@dataclass
+class LearnerState:
+    """All that PPO needs to carry on."""
+
+    weights: Weights
+    adam: Weights = field(default_factory=dict)
+    reward_scale: float = 0.0
+    """The typical size of a discounted return, or 0 before any reward has been seen."""
+    schedule_steps: int = 0
+    """Steps learned from since the start, or since the reward was last edited."""
+
+
+@dataclass
+class Diagnostics:
+    entropy: float
+    kl: float
+    clip_fraction: float
+    explained_variance: float
+    lr: float

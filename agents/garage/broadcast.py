@@ -1,0 +1,76 @@
+"""The trainer's side of being watched: pace, film and progress. None of it alters the result."""
+
+import threading
+import time
+from contextlib import suppress
+
+import numpy as np
+
+from agents.garage.messages import (
+    CLIP_PACE,
+    CLIP_STEPS,
+    FILMED_CARS,
+    FRAME_FIELDS,
+    LIVE_PACE,
+    Frame,
+    Pace,
+)
+from agents.worker import Channel
+from sim.race.fleet import Fleet
+from sim.race.rules import STEP_SECONDS
+from tracks.track import Floats
+
+
+class StoppedError(Exception):
+    """The watcher has hung up."""
+
+
+class Broadcast:
+    def __init__(self, channel: Channel, pace: float, film: bool) -> None:
+        self._channel, self._pace, self._film = channel, pace, film
+        self._hung_up = False
+        self._changed = threading.Event()
+        self._step = self._clip_ends = 0
+        self._due = self._next_clip = 0.0
+        self.paused_seconds = 0.0
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def raise_if_stopped(self) -> None:
+        if self._hung_up:
+            raise StoppedError
+
+    def after_step(self, fleet: Fleet, rewards: Floats) -> None:
+        self._step += 1
+        now = time.perf_counter()
+        if self._film:
+            if now >= self._next_clip:
+                self._clip_ends = self._step + CLIP_STEPS
+                self._next_clip = now + CLIP_STEPS * STEP_SECONDS / CLIP_PACE
+            if self._pace <= LIVE_PACE or self._step < self._clip_ends:
+                self._channel.send(self._frame(fleet, rewards))
+        if pace := self._pace:
+            # Time lost to an update is made up, but no more than a moment of it.
+            self._due = max(self._due, now - 0.25) + STEP_SECONDS / pace
+            if self._due > now:
+                time.sleep(self._due - now)
+        while not self._pace and not self._hung_up:
+            paused = time.perf_counter()
+            self._changed.wait()
+            self._changed.clear()
+            self._due = time.perf_counter()
+            self.paused_seconds += self._due - paused
+        self.raise_if_stopped()
+
+    def _frame(self, fleet: Fleet, rewards: Floats) -> Frame:
+        cars = fleet.cars[:FILMED_CARS]
+        columns = [*(cars[field] for field in FRAME_FIELDS), rewards[:FILMED_CARS]]
+        return Frame(self._step, np.array(columns).T, fleet.observations[:FILMED_CARS])
+
+    def _listen(self) -> None:
+        with suppress(EOFError):
+            while True:
+                pace: Pace = self._channel.receive()
+                self._pace, self._next_clip, self._due = pace.times, 0.0, time.perf_counter()
+                self._changed.set()
+        self._hung_up = True
+        self._changed.set()

@@ -1,0 +1,83 @@
+"""A worker that runs a user's reward, as seen by the app or command that started it."""
+
+import re
+import threading
+from collections.abc import Iterator
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import Self
+
+from agents.worker import Worker
+from sim.race.faults import Fault, RewardError
+from sim.race.source import Sources, line_of
+from tracks.errors import InputError
+
+PATIENCE = 20.0
+"""Seconds that a worker is given to save and leave."""
+
+
+class Job:
+    """Its messages end with an InputError if it failed or died, and then `over` is true."""
+
+    def __init__(self, sources: Sources, function: str, *args: object) -> None:
+        self._sources = sources
+        self._worker = Worker(function, *args)
+        self._inbox: SimpleQueue[object] = SimpleQueue()
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
+        self.over = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __iter__(self) -> Iterator[object]:
+        while not self.over:
+            yield from self.poll(wait=0.2)
+
+    def poll(self, wait: float = 0) -> list[object]:
+        """The messages that have come, after waiting up to `wait` seconds for the first."""
+        messages = []
+        with suppress(Empty):
+            while (message := self._inbox.get(timeout=0 if messages else wait)) is not None:
+                messages.append(message)
+            self.over = True
+        return messages
+
+    def send(self, message: object) -> None:
+        self._worker.send(message)
+
+    def stop(self) -> None:
+        """Ask it to save and leave. Its last messages still arrive."""
+        self._worker.hang_up()
+
+    def close(self, patience: float = PATIENCE) -> None:
+        self.stop()
+        self._reader.join(patience)
+        self._worker.process.kill()
+        self._reader.join()
+
+    def _read(self) -> None:
+        last = None
+        with suppress(EOFError):
+            while True:
+                self._inbox.put(last := self._worker.receive())
+        log = self._worker.close(patience=2)
+        if self._worker.process.returncode and not isinstance(last, InputError):
+            self._inbox.put(self._cause_of_death(log))
+        self._inbox.put(None)
+
+    def _cause_of_death(self, log: str) -> InputError:
+        """`log` ends with faulthandler's stacks if the process froze or crashed in native code."""
+        for file, line in re.findall(r'File "([^"]+)", line (\d+) in ', log):
+            if file in self._sources:
+                froze = "Timeout" in log
+                cause = "never returned. Look for an endless loop here." if froze else "crashed."
+                code = line_of(self._sources[file], int(line))
+                return RewardError(Fault(cause, file, int(line), code))
+        return InputError(
+            f"The process that runs the reward ended early (code {self._worker.process.returncode})."
+            f" It may have been killed, or run out of memory. What was saved is kept.\n{log}".strip()
+        )

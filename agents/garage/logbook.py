@@ -1,0 +1,53 @@
+"""Sum up the iterations between two evaluations as one line of metrics."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+
+import numpy as np
+
+from agents.deep.experience import Batch, Diagnostics
+from agents.garage.checkpoint import Tally
+from agents.garage.messages import Metrics, Score
+from agents.garage.rollout import Ending
+from sim.race.rules import Status
+
+
+class Logbook:
+    def __init__(self, actions: int) -> None:
+        self._endings: list[Ending] = []
+        self._action_counts = np.zeros(actions)
+
+    def add(self, batch: Batch, endings: Sequence[Ending]) -> None:
+        self._endings += endings
+        taken = batch.actions[batch.driving]
+        self._action_counts += np.bincount(taken, minlength=len(self._action_counts))
+
+    def close_line(
+        self, tally: Tally, score: Score, is_best: bool, diagnostics: Diagnostics
+    ) -> Metrics:
+        endings, self._endings = self._endings, []
+        shares = self._action_counts / self._action_counts.sum()
+        self._action_counts[:] = 0
+        exits = Counter(e.waypoint for e in endings if e.status == Status.OFF_TRACK and not e.track)
+        return Metrics(
+            steps=tally.steps,
+            seconds=round(tally.seconds, 3),
+            episodes=tally.episodes,
+            train_progress=_mean([max(ending.progress, 0) for ending in endings]),
+            train_reward=_mean([ending.reward for ending in endings]),
+            train_lap_s=_mean([e.lap_time for e in endings if e.status == Status.LAP_COMPLETE]),
+            eval_progress=score.progress,
+            eval_clean_share=score.clean_share,
+            eval_lap_s=score.lap_s,
+            is_best=is_best,
+            action_shares=shares.round(4).tolist(),
+            most_exits_waypoint=exits.most_common(1)[0][0] if exits else None,
+            **asdict(diagnostics),
+        )
+
+
+def _mean(values: Sequence[float]) -> float | None:
+    mean = sum(value / len(values) for value in values)
+    return mean if values and math.isfinite(mean) else None

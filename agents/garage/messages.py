@@ -1,0 +1,121 @@
+"""What a trainer tells whoever watches it, and what it can be told."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+from sim.race.sensors import Observations
+from tracks.track import Floats
+
+FLAT_OUT = math.inf
+LIVE_PACE = 4.0
+"""Up to this pace every step is filmed. Beyond it no eye could follow, so the film is clips."""
+CLIP_PACE, CLIP_STEPS = 3.0, 120
+FILMED_CARS = 48
+
+
+class Score(NamedTuple):
+    """A checkpoint's result in the evaluation made during training."""
+
+    progress: float
+    clean_share: float
+    lap_s: float | None
+    """The mean over the laps that were finished."""
+
+    @property
+    def rank(self) -> tuple[float, float]:
+        return self.progress, -(self.lap_s or math.inf)
+
+
+@dataclass(frozen=True)
+class Pace:
+    """Simulated seconds for each real one. 0 pauses."""
+
+    times: float
+
+
+@dataclass(frozen=True)
+class Preparing:
+    stage: str
+    share: float
+
+
+@dataclass(frozen=True)
+class Printed:
+    lines: list[str]
+
+
+@dataclass(frozen=True)
+class Frame:
+    """One step of the first FILMED_CARS cars."""
+
+    step: int
+    table: Floats
+    """A row for each car, with the columns of FRAME_FIELDS and then its reward."""
+    observations: Observations
+
+
+FRAME_FIELDS = (
+    *("centre_x", "centre_y", "yaw", "velocity", "steering_angle", "speed", "progress"),
+    *("episode", "track"),
+)
+
+
+@dataclass(frozen=True)
+class Progress:
+    steps: int
+    seconds: float
+    episodes: int
+    share: float | None
+    """Of the budget, if there is one."""
+
+
+@dataclass(frozen=True)
+class Metrics:
+    """A line of a run's metrics.jsonl. Training's figures are means since the line before."""
+
+    steps: int
+    seconds: float
+    episodes: int
+    train_progress: float | None
+    train_reward: float | None
+    train_lap_s: float | None
+    eval_progress: float
+    eval_clean_share: float
+    eval_lap_s: float | None
+    is_best: bool
+    entropy: float
+    kl: float
+    clip_fraction: float
+    explained_variance: float
+    lr: float
+    action_shares: list[float]
+    most_exits_waypoint: int | None
+
+
+@dataclass(frozen=True)
+class Exits:
+    """Where cars have lately left the road: rows of x, y and track."""
+
+    places: Floats
+
+
+@dataclass(frozen=True)
+class NewBest:
+    score: Score
+    path: Floats
+    """A lap of the first track, as x, y and yaw at each step."""
+
+
+@dataclass(frozen=True)
+class Summary:
+    run: str
+    steps: int
+    seconds: float
+    steps_per_second: float
+    first_lap_seconds: float | None
+    stopped_because: str
+    episodes: int
+    best_progress: float | None
+    best_lap_s: float | None

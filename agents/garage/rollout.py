@@ -1,0 +1,81 @@
+"""Drive the fleet for one iteration, and keep what PPO and the charts need."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from agents.deep.experience import Batch
+from agents.deep.policy import Policy
+from sim.race.fleet import Fleet
+from sim.race.rules import Status
+from tracks.track import Floats
+
+MAX_BATCH_STEPS = 400_000
+"""Whole episodes that together run longer than this are cut, and go on in the next iteration."""
+
+
+class Ending(NamedTuple):
+    status: int
+    progress: float
+    lap_time: float
+    x: float
+    y: float
+    track: int
+    waypoint: int
+    reward: float
+
+
+class Rollout:
+    """With `steps`, an iteration is that many for each car; without, one episode for each."""
+
+    def __init__(
+        self,
+        fleet: Fleet,
+        rewards: Callable[[], Floats],
+        commands: Floats,
+        steps: int | None,
+        seed: int,
+    ) -> None:
+        self._fleet, self._rewards, self._commands, self._steps = fleet, rewards, commands, steps
+        self._rng = np.random.default_rng(seed)
+        self._earned = np.zeros(len(fleet))
+
+    def collect(
+        self, policy: Policy, after_step: Callable[[Floats], None]
+    ) -> tuple[Batch, list[Ending]]:
+        fleet, endings, rows = self._fleet, [], []
+        parked, just_ended = fleet.cars["done"], fleet.reports["done"]
+        fleet.restart()
+        observations = [fleet.observations.copy()]
+        for _ in range(self._steps or MAX_BATCH_STEPS // len(fleet)):
+            driving = ~parked
+            actions, log_probs = policy.sample(fleet.observations, self._rng)
+            fleet.step(self._commands.take(actions, axis=0))
+            rewards = self._rewards()
+            self._earned += rewards
+            ended = just_ended.copy()
+            rows.append((actions, log_probs, rewards, ended, driving))
+            after_step(rewards)
+            if finishers := ended.nonzero()[0].tolist():
+                endings += map(self._ending, finishers)
+                if self._steps:
+                    fleet.restart()
+            observations.append(fleet.observations.copy())
+            if finishers and not self._steps and parked.all():
+                break
+        return Batch(np.array(observations), *map(np.array, zip(*rows, strict=True))), endings
+
+    def _ending(self, car: int) -> Ending:
+        report, earned = self._fleet.reports[car], float(self._earned[car])
+        self._earned[car] = 0
+        return Ending(
+            Status(report["status"]),
+            float(report["progress"]),
+            float(report["lap_time"]),
+            float(report["x"]),
+            float(report["y"]),
+            int(report["track"]),
+            int(report["waypoint_behind"]),
+            earned,
+        )

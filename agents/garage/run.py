@@ -1,0 +1,188 @@
+"""A run: a folder with all that is needed to evaluate it or carry on. Opening it runs no code."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime
+from functools import cached_property
+from itertools import count
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from agents.deep.experience import LearnerState
+from agents.deep.hyperparameters import Hyperparameters
+from agents.deep.policy import for_new_actions
+from agents.garage.actions import command_table
+from agents.garage.checkpoint import Checkpoint, Tally, load_checkpoint
+from agents.garage.messages import Metrics
+from agents.garage.model import Model, load_model
+from agents.garage.settings import Settings, validated
+from sim.race.faults import REWARD_FILE
+from sim.race.source import parse
+from tracks.errors import InputError
+from tracks.formats import npy_bytes, read_track
+from tracks.storage import data_home, read_file, require_empty, write_atomically
+from tracks.track import Track
+
+FORMAT = 1
+
+
+class Budget(BaseModel):
+    """Limits on a run's totals. Training stops at the first that it reaches."""
+
+    steps: int | None = Field(None, gt=0)
+    seconds: float | None = Field(None, gt=0, allow_inf_nan=False)
+    episodes: int | None = Field(None, gt=0)
+
+    def shares(self, tally: Tally) -> dict[str, float]:
+        return {name: getattr(tally, name) / limit for name, limit in self if limit is not None}
+
+
+class Record(BaseModel):
+    """The content of run.json."""
+
+    format: int = FORMAT
+    model: str
+    tracks: list[str] = Field(min_length=1)
+    car: Literal["v4", "v5", "v6"]
+    seed: int = Field(ge=0, lt=2**63)
+    settings: Settings
+    """As trained: the model's own, with the defaults and any overrides filled in."""
+    started_from: str | None = None
+    budget: Budget = Budget()
+    stopped_because: str | None = None
+
+
+@dataclass
+class Run:
+    folder: Path
+    record: Record
+
+    @cached_property
+    def model(self) -> Model:
+        return replace(load_model(self.folder / "model"), name=self.record.model)
+
+    @cached_property
+    def tracks(self) -> list[Track]:
+        return [
+            replace(read_track(self.folder / "tracks" / f"{index}.npy"), name=name)
+            for index, name in enumerate(self.record.tracks)
+        ]
+
+    def checkpoint_path(self, name: str) -> Path:
+        return self.folder / "checkpoints" / f"{name}.safetensors"
+
+    def checkpoint(self, name: str) -> Checkpoint:
+        return load_checkpoint(self.checkpoint_path(name))
+
+    def note(self, **changes: Any) -> None:
+        self.record = self.record.model_copy(update=changes)
+        write_atomically(self.folder / "run.json", self.record.model_dump_json(indent=2).encode())
+
+    def metrics(self) -> list[Metrics]:
+        rows = []
+        with suppress(FileNotFoundError), (self.folder / "metrics.jsonl").open("rb") as lines:
+            for line in lines:
+                with suppress(ValueError, TypeError):  # a line cut short by a crash
+                    rows.append(Metrics(**json.loads(line)))
+        return rows
+
+    def append_metrics(self, rows: Sequence[Metrics]) -> None:
+        with (self.folder / "metrics.jsonl").open("ab") as file:
+            file.write(_lines(rows))
+
+    def rewind_metrics(self, steps: int) -> None:
+        """Drop what was logged after the checkpoint that training resumes from."""
+        kept = [row for row in self.metrics() if row.steps <= steps]
+        write_atomically(self.folder / "metrics.jsonl", _lines(kept))
+
+    def replace_reward(self, edited: Model) -> None:
+        """Take the reward of `edited`, and keep the one that it replaces."""
+        earlier = self.model.files[REWARD_FILE]
+        if earlier != edited.files[REWARD_FILE]:
+            kept = self.folder / "earlier_rewards"
+            write_atomically(kept / f"{len(list(kept.glob('*.py'))) + 1}.py", earlier)
+        sources = {name: edited.files[name] for name in edited.sources}
+        self.model = replace(self.model, files={**self.model.files, **sources})
+        self.model.save(self.folder / "model")
+
+
+def create_run(
+    model: Model,
+    tracks: Sequence[Track],
+    *,
+    seed: int = 0,
+    car: str | None = None,
+    tuned: bool = False,
+    overrides: Mapping[str, Any] | None = None,
+    start_from: Run | None = None,
+    out: Path | None = None,
+) -> Run:
+    """Check everything that can be checked without running the reward, then write the folder."""
+    for file, text in model.sources.items():
+        parse(file, text)
+    given = model.settings.model_dump(exclude=set(Hyperparameters.model_fields) if tuned else None)
+    facts = {
+        "model": model.name,
+        "tracks": [track.name for track in tracks],
+        "car": (car or model.car).lower(),
+        "seed": seed,
+        "settings": validated(Settings, given | dict(overrides or {})),
+        "started_from": start_from.folder.name if start_from else None,
+    }
+    record = validated(Record, facts)
+    inherited = None
+    if start_from:
+        actions = command_table(start_from.model.actions), command_table(model.actions)
+        inherited = for_new_actions(start_from.checkpoint("best").learner.weights, *actions)
+
+    run = Run(_claim_folder(out, f"{model.name}-{tracks[0].name}"), record)
+    model.save(run.folder / "model")
+    for index, track in enumerate(tracks):
+        write_atomically(run.folder / "tracks" / f"{index}.npy", npy_bytes(track))
+    if inherited:
+        Checkpoint(LearnerState(inherited), Tally()).save(run.checkpoint_path("last"))
+    run.note()
+    return run
+
+
+def open_run(name_or_path: str | Path) -> Run:
+    """By its path, or by its name among the runs in the data folder."""
+    places = Path(name_or_path).expanduser(), data_home() / "runs" / name_or_path
+    file = next((p / "run.json" for p in places if (p / "run.json").is_file()), None)
+    if file is None:
+        raise InputError(
+            f"{name_or_path} is not a run: it has no run.json. Give the folder that "
+            f"`hairpin train` printed, or the name of one in {data_home() / 'runs'}."
+        )
+    try:
+        facts = json.loads(read_file(file))
+        is_newer = facts["format"] > FORMAT
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"{file} is damaged. Restore it from a copy.") from None
+    if is_newer:
+        raise InputError(f"{file} was written by a newer Hairpin. Upgrade to open it.")
+    return Run(file.parent.absolute(), validated(Record, facts, str(file)))
+
+
+def _claim_folder(out: Path | None, label: str) -> Path:
+    if out:
+        require_empty(out)
+        out.mkdir(parents=True, exist_ok=True)
+        return out.absolute()
+    name = datetime.now().strftime("%Y%m%d-%H%M%S-") + re.sub(r"\W+", "-", label)[:50].strip("-")
+    for attempt in count(1):
+        folder = data_home() / "runs" / (name if attempt == 1 else f"{name}-{attempt}")
+        if not folder.exists():
+            with suppress(FileExistsError):  # another process was quicker
+                folder.mkdir(parents=True)
+                break
+    return folder
+
+
+def _lines(rows: Sequence[Metrics]) -> bytes:
+    return "".join(json.dumps(asdict(row)) + "\n" for row in rows).encode()

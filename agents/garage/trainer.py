@@ -1,0 +1,218 @@
+"""The training loop: drive, hand the batch to the learner, evaluate, and keep the results.
+
+With a sliced fleet, the cars drive the next batch while the learner works on the last, so they
+drive with weights that are one update old. PPO's ratio allows for that, and since the lag is
+always exactly one, a seed still gives one result. Counted episodes wait for each update, as
+DeepRacer's do.
+"""
+
+import hashlib
+import time
+from collections import deque
+from copy import copy
+from dataclasses import replace
+
+import numpy as np
+
+from agents.deep.experience import Batch, Diagnostics, LearnerState
+from agents.deep.policy import Policy, initial_weights
+from agents.garage import guard
+from agents.garage.actions import command_table
+from agents.garage.broadcast import Broadcast
+from agents.garage.checkpoint import Checkpoint, Tally
+from agents.garage.evaluation import Qualifying
+from agents.garage.logbook import Logbook
+from agents.garage.messages import Exits, Metrics, NewBest, Printed, Progress, Score, Summary
+from agents.garage.rollout import Ending, Rollout
+from agents.garage.run import Run
+from agents.worker import Channel, Worker
+from sim.race.cars import CARS
+from sim.race.fleet import Fleet
+from sim.race.reward import RewardHost
+from sim.race.rules import Status
+from sim.race.sensors import RAYS_SIZE
+from tracks.storage import write_atomically
+from tracks.track import Floats
+
+SAVE_SECONDS = 2.0
+NEWS_SECONDS = 0.1
+MAX_STEPS_BETWEEN_EVALUATIONS = 131_072
+HISTORY_GROWTH = 1.5
+"""A checkpoint joins the history when the run is this many times as long as at the one before."""
+
+
+class Trainer:
+    def __init__(self, run: Run, channel: Channel, broadcast: Broadcast, learner: Worker) -> None:
+        self._run, self._channel, self._broadcast, self._learner = run, channel, broadcast, learner
+        record, settings = run.record, run.record.settings
+        self._last = _starting_point(run)
+        self._tally = copy(self._last.tally)
+        run.rewind_metrics(self._tally.steps)
+        seeds = np.random.SeedSequence([record.seed, self._tally.steps]).generate_state(4).tolist()
+        self._learner_seed = seeds[0]
+
+        commands, car, rules = command_table(run.model.actions), CARS[record.car], settings.rules()
+        episodes = settings.num_episodes_between_training
+        self._overlapped = episodes is None
+        self.fleet = Fleet(run.tracks, car, rules, episodes or settings.fleet_size, seeds[1])
+        self.host = RewardHost(run.model.sources, self.fleet, seeds[2])
+        slice_steps = None if episodes else settings.rollout_steps
+        self._rollout = Rollout(self.fleet, self.host.rewards, commands, slice_steps, seeds[3])
+        self._qualify = Qualifying(run.tracks, commands, car, rules, record.seed)
+        self._logbook = Logbook(len(commands))
+        self._output = guard.capture_output()
+
+        self._learning: Tally | None = None
+        """The tally up to the batch that the learner is working on, if it is."""
+        self._diagnostics: Diagnostics | None = None
+        self._best: tuple[Score, Checkpoint] | None = None
+        self._evaluated_at = self._next_evaluation = self._next_history = self._tally.steps
+        self._unsaved_rows: list[Metrics] = []
+        self._unsaved: dict[str, Checkpoint] = {}
+        self._printed: deque[str] = deque(maxlen=1000)
+        self._exits: deque[tuple[float, float, int]] = deque(maxlen=24)
+        self._clock_zero: float | None = None
+        self._next_news = 0.0
+
+    def connect_learner(self) -> None:
+        self._learner.send((self._last.learner, self._run.record.settings, self._learner_seed))
+        if self._run.checkpoint_path("best").exists():
+            self._consider(self._run.checkpoint("best"))
+        self._learner.receive()
+
+    def train(self) -> str:
+        """Until the budget is spent. Returns which part of it was."""
+        self._clock_zero = time.perf_counter() - self._tally.seconds
+        next_save = self._seconds() + SAVE_SECONDS
+        while not (spent := self._spent()):
+            policy = Policy(self._last.learner.weights)
+            batch, endings = self._rollout.collect(policy, self._after_step)
+            self._take_update()
+            self._start_update(batch, endings)
+            if not self._overlapped:
+                self._take_update()
+            if self._diagnostics and self._last.tally.steps >= self._next_evaluation:
+                self._evaluate()
+            self._logbook.add(batch, endings)
+            if self._seconds() >= next_save:
+                self._save()
+                next_save = self._seconds() + SAVE_SECONDS
+        return spent
+
+    def finish(self, reason: str) -> Summary:
+        """Keep all that has been learned, however training ended."""
+        self._take_update()
+        if self._last.tally.steps > self._evaluated_at:
+            self._evaluate()
+        self._tally = tally = self._last.tally
+        self._send_news()
+        self._save()
+        self._run.note(stopped_because=reason)
+        best = self._best[0] if self._best else None
+        return Summary(
+            run=str(self._run.folder),
+            steps=tally.steps,
+            seconds=tally.seconds,
+            steps_per_second=tally.steps / tally.seconds if tally.steps else 0.0,
+            first_lap_seconds=tally.first_lap_seconds,
+            stopped_because=reason,
+            episodes=tally.episodes,
+            best_progress=best.progress if best else None,
+            best_lap_s=best.lap_s if best else None,
+        )
+
+    def _seconds(self) -> float:
+        if self._clock_zero is None:
+            return self._tally.seconds
+        return time.perf_counter() - self._clock_zero - self._broadcast.paused_seconds
+
+    def _spent(self) -> str | None:
+        self._tally.seconds = self._seconds()
+        shares = self._run.record.budget.shares(self._tally)
+        return next((name for name, share in shares.items() if share >= 1), None)
+
+    def _start_update(self, batch: Batch, endings: list[Ending]) -> None:
+        self._learner.send(batch)
+        self._tally.steps += int(batch.driving.sum())
+        self._tally.episodes += len(endings)
+        self._tally.iterations += 1
+        self._learning = copy(self._tally)
+        self._exits.extend((e.x, e.y, e.track) for e in endings if e.status == Status.OFF_TRACK)
+
+    def _take_update(self) -> None:
+        if learned := self._learning:
+            self._learning = None
+            state, self._diagnostics = self._learner.receive()
+            first_lap = self._tally.first_lap_seconds
+            tally = replace(learned, seconds=self._seconds(), first_lap_seconds=first_lap)
+            self._last = Checkpoint(state, tally)
+
+    def _evaluate(self) -> None:
+        assert self._diagnostics
+        tally = self._last.tally
+        score, is_best = self._consider(self._last)
+        if score.clean_share and tally.first_lap_seconds is None:
+            tally.first_lap_seconds = self._tally.first_lap_seconds = self._seconds()
+        row = self._logbook.close_line(tally, score, is_best, self._diagnostics)
+        self._channel.send(row)
+        self._unsaved_rows.append(row)
+        if is_best:
+            self._unsaved["best"] = self._last
+        if tally.steps >= self._next_history:
+            self._unsaved[f"history/{tally.steps}"] = self._last
+            self._next_history = int(tally.steps * HISTORY_GROWTH)
+        # Often while the policy changes fast, but never so often that long laps eat the time.
+        gap = min(self._last.learner.schedule_steps // 16, MAX_STEPS_BETWEEN_EVALUATIONS)
+        self._evaluated_at = tally.steps
+        self._next_evaluation = tally.steps + max(gap, 40 * self._qualify.steps_taken)
+
+    def _consider(self, checkpoint: Checkpoint) -> tuple[Score, bool]:
+        score = self._qualify(checkpoint.learner.weights)
+        is_best = self._best is None or score.rank >= self._best[0].rank
+        if is_best:
+            self._best = score, checkpoint
+            self._channel.send(NewBest(score, self._qualify.path))
+        return score, is_best
+
+    def _after_step(self, rewards: Floats) -> None:
+        self._broadcast.after_step(self.fleet, rewards)
+        if (now := time.perf_counter()) >= self._next_news:
+            self._next_news = now + NEWS_SECONDS
+            self._tally.seconds = self._seconds()
+            self._send_news()
+
+    def _send_news(self) -> None:
+        tally = self._tally
+        share = max(self._run.record.budget.shares(tally).values(), default=None)
+        self._channel.send(Progress(tally.steps, tally.seconds, tally.episodes, share))
+        if lines := self._output.take_lines():
+            self._printed += lines
+            self._channel.send(Printed(lines))
+        if self._exits:
+            self._channel.send(Exits(np.array(self._exits)))
+            self._exits.clear()
+
+    def _save(self) -> None:
+        run = self._run
+        run.append_metrics(self._unsaved_rows)
+        for name, checkpoint in (self._unsaved | {"last": self._last}).items():
+            checkpoint.save(run.checkpoint_path(name))
+        self._unsaved_rows, self._unsaved = [], {}
+        if self._printed:
+            text = "".join(line + "\n" for line in self._printed)
+            write_atomically(run.folder / "printed.log", text.encode())
+
+
+def _starting_point(run: Run) -> Checkpoint:
+    if run.checkpoint_path("last").exists():
+        start = run.checkpoint("last")
+    else:
+        rng = np.random.default_rng(run.record.seed)
+        weights = initial_weights(RAYS_SIZE, len(run.model.actions), rng)
+        start = Checkpoint(LearnerState(weights), Tally())
+    digest = hashlib.sha256(repr(sorted(run.model.sources.items())).encode()).hexdigest()
+    if start.tally.reward_digest != digest:
+        # A new reward has its own scale, and needs the full learning rate again.
+        start.learner.reward_scale, start.learner.schedule_steps = 0.0, 0
+        start.tally.reward_digest = digest
+    return start

@@ -1,0 +1,70 @@
+"""The trainer's process, from start-up to its last message."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from agents.worker import Channel, Worker
+
+if TYPE_CHECKING:
+    from agents.garage.run import Budget
+
+
+def serve(channel: Channel, folder: Path, budget: "Budget", pace: float, film: bool) -> None:
+    """Ends by sending a Summary, an InputError, or a Summary and then a RewardError."""
+    # First of all, and before our own slow imports: torch loads on the other core meanwhile.
+    learner = Worker("agents.deep.learner:serve")
+    try:
+        _train(channel, learner, folder, budget, pace, film)
+    except EOFError:
+        raise RuntimeError(f"The learner's process died.\n{learner.close()}") from None
+    finally:
+        learner.close()
+
+
+def _train(channel: Channel, learner: Worker, folder: Path, budget: "Budget", pace: float, film: bool) -> None:
+    from agents.garage.messages import Preparing
+
+    channel.send(Preparing("Loading the simulator", 0.1))
+
+    from filelock import FileLock, Timeout
+
+    from agents.garage import guard
+    from agents.garage.broadcast import Broadcast, StoppedError
+    from agents.garage.run import open_run
+    from agents.garage.trainer import Trainer
+    from sim.race.faults import Fault, RewardError
+    from sim.race.warm_up import warm_up
+    from tracks.errors import InputError
+
+    def fail(fault: Fault) -> None:
+        channel.send(trainer.finish("reward error"))
+        channel.send(RewardError(fault))
+
+    def on_copy(copies: int) -> None:
+        broadcast.raise_if_stopped()
+        if copies % 16 == 1:
+            channel.send(Preparing("Loading the reward", 0.7 + 0.2 * copies / len(trainer.fleet)))
+
+    try:
+        with FileLock(folder / ".lock", timeout=0):
+            broadcast = Broadcast(channel, pace, film)
+            warm_up(lambda stage, share: channel.send(Preparing(stage, 0.1 + 0.6 * share)))
+            run = open_run(folder)
+            run.note(budget=budget, stopped_because=None)
+            trainer = Trainer(run, channel, broadcast, learner)
+            guard.watch(trainer.host, fail)
+            try:
+                trainer.host.load(on_copy)
+                channel.send(Preparing("Loading the learner", 0.9))
+                trainer.connect_learner()
+                channel.send(trainer.finish(trainer.train()))
+            except StoppedError:
+                channel.send(trainer.finish("stopped"))
+            except RewardError as error:
+                fail(error.fault)
+    except Timeout:
+        channel.send(InputError(f"{folder} is being trained already. Stop that first."))
+    except InputError as error:
+        channel.send(error)
+    except OSError as error:
+        channel.send(InputError(f"Could not save in {folder}: {error.strerror}."))
