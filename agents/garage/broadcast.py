@@ -7,7 +7,6 @@ from contextlib import suppress
 import numpy as np
 
 from agents.garage.messages import (
-    CLIP_PACE,
     CLIP_STEPS,
     FILMED_CARS,
     FRAME_FIELDS,
@@ -45,7 +44,7 @@ class Broadcast:
         if self._film:
             if now >= self._next_clip:
                 self._clip_ends = self._step + CLIP_STEPS
-                self._next_clip = now + CLIP_STEPS * STEP_SECONDS / CLIP_PACE
+                self._next_clip = now + CLIP_STEPS * STEP_SECONDS / LIVE_PACE
             if self._pace <= LIVE_PACE or self._step < self._clip_ends:
                 self._channel.send(self._frame(fleet, rewards))
         if pace := self._pace:

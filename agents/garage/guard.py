@@ -13,8 +13,8 @@ from typing import Any
 from sim.race.faults import Fault
 from sim.race.reward import RewardHost
 
-CALL_SECONDS, LOAD_SECONDS = 3, 10
-FROZEN_SECONDS = 15
+CALL_SECONDS, LOAD_SECONDS = 5, 15
+FROZEN_SECONDS = 20
 """For native code that holds the interpreter, so that not even the watching thread can run."""
 TICK = 0.1
 MAX_LINES, MAX_LINE_LENGTH = 200, 500
@@ -64,6 +64,7 @@ def watch(host: RewardHost, on_stuck: Callable[[Fault], None]) -> None:
             if ticks * TICK >= limit:
                 stack = list(traceback.walk_stack(sys._current_frames()[driver]))
                 cause = f"still running after {limit} s. Look for an endless loop here."
+                sys.setswitchinterval(1e-5)  # or the loop would starve this thread
                 try:
                     on_stuck(host.fault(cause, reversed(stack)))
                 finally:

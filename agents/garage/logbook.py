@@ -30,7 +30,7 @@ class Logbook:
         endings, self._endings = self._endings, []
         shares = self._action_counts / self._action_counts.sum()
         self._action_counts[:] = 0
-        exits = Counter(e.waypoint for e in endings if e.status == Status.OFF_TRACK and not e.track)
+        exits = Counter(ending.waypoint for ending in endings if ending.is_shown_exit)
         return Metrics(
             steps=tally.steps,
             seconds=round(tally.seconds, 3),

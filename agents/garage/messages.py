@@ -9,9 +9,10 @@ from sim.race.sensors import Observations
 from tracks.track import Floats
 
 FLAT_OUT = math.inf
-LIVE_PACE = 4.0
-"""Up to this pace every step is filmed. Beyond it no eye could follow, so the film is clips."""
-CLIP_PACE, CLIP_STEPS = 3.0, 120
+LIVE_PACE = 3.0
+"""Up to this pace every step is filmed. Beyond it no eye could follow, so the film is a series
+of clips, each to be played at this pace."""
+CLIP_STEPS = 120
 FILMED_CARS = 48
 
 
@@ -57,8 +58,7 @@ class Frame:
 
 
 FRAME_FIELDS = (
-    *("centre_x", "centre_y", "yaw", "velocity", "steering_angle", "speed", "progress"),
-    *("episode", "track"),
+    "centre_x", "centre_y", "yaw", "velocity", "steering_angle", "speed", "progress", "episode",
 )
 
 
@@ -96,7 +96,7 @@ class Metrics:
 
 @dataclass(frozen=True)
 class Exits:
-    """Where cars have lately left the road: rows of x, y and track."""
+    """Where cars have lately left the road: rows of x and y."""
 
     places: Floats
 

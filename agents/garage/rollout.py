@@ -23,7 +23,13 @@ class Ending(NamedTuple):
     y: float
     track: int
     waypoint: int
+    """In the numbering of the track's file, whichever way the car drove."""
     reward: float
+
+    @property
+    def is_shown_exit(self) -> bool:
+        """Places and waypoint numbers are reported for the first track alone."""
+        return self.status == Status.OFF_TRACK and self.track == 0
 
 
 class Rollout:
@@ -69,6 +75,8 @@ class Rollout:
     def _ending(self, car: int) -> Ending:
         report, earned = self._fleet.reports[car], float(self._earned[car])
         self._earned[car] = 0
+        behind = int(report["waypoint_behind"])
+        last = len(self._fleet.routes[report["route"]].centre) - 1
         return Ending(
             Status(report["status"]),
             float(report["progress"]),
@@ -76,6 +84,6 @@ class Rollout:
             float(report["x"]),
             float(report["y"]),
             int(report["track"]),
-            int(report["waypoint_behind"]),
+            last - behind if report["is_reversed"] else behind,
             earned,
         )

@@ -7,6 +7,7 @@ DeepRacer's do.
 """
 
 import hashlib
+import threading
 import time
 from collections import deque
 from copy import copy
@@ -29,7 +30,6 @@ from agents.worker import Channel, Worker
 from sim.race.cars import CARS
 from sim.race.fleet import Fleet
 from sim.race.reward import RewardHost
-from sim.race.rules import Status
 from sim.race.sensors import RAYS_SIZE
 from tracks.storage import write_atomically
 from tracks.track import Floats
@@ -62,17 +62,18 @@ class Trainer:
         self._logbook = Logbook(len(commands))
         self._output = guard.capture_output()
 
-        self._learning: Tally | None = None
-        """The tally up to the batch that the learner is working on, if it is."""
+        self._learning: tuple[Tally, Batch, list[Ending]] | None = None
+        """The batch that the learner is working on, and the tally up to its end."""
         self._diagnostics: Diagnostics | None = None
         self._best: tuple[Score, Checkpoint] | None = None
         self._evaluated_at = self._next_evaluation = self._next_history = self._tally.steps
         self._unsaved_rows: list[Metrics] = []
         self._unsaved: dict[str, Checkpoint] = {}
         self._printed: deque[str] = deque(maxlen=1000)
-        self._exits: deque[tuple[float, float, int]] = deque(maxlen=24)
+        self._exits: deque[tuple[float, float]] = deque(maxlen=24)
         self._clock_zero: float | None = None
         self._next_news = 0.0
+        self._finishing = threading.Lock()
 
     def connect_learner(self) -> None:
         self._learner.send((self._last.learner, self._run.record.settings, self._learner_seed))
@@ -93,14 +94,14 @@ class Trainer:
                 self._take_update()
             if self._diagnostics and self._last.tally.steps >= self._next_evaluation:
                 self._evaluate()
-            self._logbook.add(batch, endings)
             if self._seconds() >= next_save:
                 self._save()
                 next_save = self._seconds() + SAVE_SECONDS
         return spent
 
     def finish(self, reason: str) -> Summary:
-        """Keep all that has been learned, however training ended."""
+        """Keep all that has been learned, however training ended. The guard's thread may call this."""
+        self._finishing.acquire()  # for good: a stuck reward that wakes up must not drive on
         self._take_update()
         if self._last.tally.steps > self._evaluated_at:
             self._evaluate()
@@ -136,12 +137,13 @@ class Trainer:
         self._tally.steps += int(batch.driving.sum())
         self._tally.episodes += len(endings)
         self._tally.iterations += 1
-        self._learning = copy(self._tally)
-        self._exits.extend((e.x, e.y, e.track) for e in endings if e.status == Status.OFF_TRACK)
+        self._learning = copy(self._tally), batch, endings
+        self._exits.extend((ending.x, ending.y) for ending in endings if ending.is_shown_exit)
 
     def _take_update(self) -> None:
-        if learned := self._learning:
-            self._learning = None
+        if self._learning:
+            (learned, batch, endings), self._learning = self._learning, None
+            self._logbook.add(batch, endings)
             state, self._diagnostics = self._learner.receive()
             first_lap = self._tally.first_lap_seconds
             tally = replace(learned, seconds=self._seconds(), first_lap_seconds=first_lap)
@@ -175,7 +177,8 @@ class Trainer:
         return score, is_best
 
     def _after_step(self, rewards: Floats) -> None:
-        self._broadcast.after_step(self.fleet, rewards)
+        with self._finishing:
+            self._broadcast.after_step(self.fleet, rewards)
         if (now := time.perf_counter()) >= self._next_news:
             self._next_news = now + NEWS_SECONDS
             self._tally.seconds = self._seconds()

@@ -1,0 +1,63 @@
+"""The worker behind `check`: call a reward through whole laps, and through crashes."""
+
+import numpy as np
+
+from agents.garage import guard
+from agents.garage.actions import command_table
+from agents.garage.check import Verdict
+from agents.garage.messages import Preparing, Printed
+from agents.garage.model import Model
+from agents.worker import Channel
+from sim.race.cars import CARS
+from sim.race.faults import Fault, RewardError
+from sim.race.fleet import Fleet
+from sim.race.pilot import follow_centre_line
+from sim.race.reward import RewardHost
+from sim.race.rules import STEPS_PER_SECOND
+from sim.race.warm_up import warm_up
+from tracks.track import Track
+
+CAREFUL_CARS, WILD_CARS = 4, 4
+CAREFUL_SPEED = 1.0
+MAX_TRIAL_STEPS = 3000
+DEEPRACER_MAX_REWARD = 1e5
+
+
+def serve(channel: Channel, model: Model, track: Track) -> None:
+    warm_up(lambda stage, share: channel.send(Preparing(stage, share)))
+    fleet = Fleet([track], CARS[model.car], model.settings.rules(), CAREFUL_CARS + WILD_CARS)
+    host, output = RewardHost(model.sources, fleet, seed=0), guard.capture_output()
+    guard.watch(host, lambda fault: channel.send(RewardError(fault)))
+    result: Verdict | RewardError
+    try:
+        host.load()
+        result = _drive(fleet, host, model)
+    except RewardError as error:
+        result = error
+    channel.send(Printed(output.take_lines()))
+    channel.send(result)
+
+
+def _drive(fleet: Fleet, host: RewardHost, model: Model) -> Verdict:
+    actions, rng = command_table(model.actions), np.random.default_rng(0)
+    lap_steps = int(fleet.routes[0].length / CAREFUL_SPEED * STEPS_PER_SECOND)
+    lowest, highest = np.inf, -np.inf
+    for _ in range(min(lap_steps + 100, MAX_TRIAL_STEPS)):
+        # The wheels get the pilot's own command, so that any action space sees a finished lap,
+        # and the reward is told the nearest action, since some look their actions up by value.
+        commands = follow_centre_line(fleet, CAREFUL_SPEED)
+        commands[CAREFUL_CARS:] = rng.choice(actions, WILD_CARS)
+        fleet.step(commands)
+        nearest = actions[np.abs(commands[:, None] - actions).sum(axis=2).argmin(axis=1)]
+        fleet.reports["steering_angle"], fleet.reports["speed"] = nearest.T
+        rewards = host.rewards()[fleet.reports["steps"] > 1]
+        lowest, highest = rewards.min(initial=lowest), rewards.max(initial=highest)
+        fleet.restart()
+
+    verdict, extreme = Verdict(), max(lowest, highest, key=abs)
+    if abs(extreme) > DEEPRACER_MAX_REWARD:
+        cause = f"returned {extreme:g}. DeepRacer aborts beyond ±100,000: scale the reward down."
+        verdict.warnings.append(Fault(cause))
+    if lowest == highest:
+        verdict.warnings.append(Fault(f"returned {lowest:g} on every step, whatever the car did."))
+    return verdict

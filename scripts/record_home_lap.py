@@ -1,0 +1,39 @@
+"""Train the starter model, and record the flying lap that Home replays."""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from agents.deep.policy import Policy
+from agents.garage.actions import command_table
+from agents.garage.model import new_model
+from agents.garage.run import Budget, create_run
+from agents.garage.training import start_training
+from sim.race.cars import CARS
+from sim.race.fleet import Fleet
+from sim.race.rules import Rules
+from tracks.library import DEFAULT_TRACK, load_track
+
+model, track = new_model(), load_track(DEFAULT_TRACK)
+with tempfile.TemporaryDirectory() as folder:
+    run = create_run(model, [track], out=Path(folder))
+    list(start_training(run, Budget(steps=6_000_000)))
+    policy = Policy(run.checkpoint("best").learner.weights)
+
+fleet = Fleet([track], CARS[model.car], Rules(laps=2, jitter=0.0), size=1)
+commands, car, poses = command_table(model.actions), fleet.cars[0], []
+while not car["done"]:
+    if car["laps"] == 1:
+        poses.append((car["centre_x"], car["centre_y"], car["yaw"]))
+    fleet.step(commands[policy.best(fleet.observations)])
+assert car["laps"] == 2, "the car left the road"
+
+# Spread the gap between the lap's two ends over its length, so that it loops without a jump.
+lap = np.array([*poses, (car["centre_x"], car["centre_y"], car["yaw"])])
+lap[:, 2] = np.unwrap(lap[:, 2])
+gap = lap[-1] - lap[0]
+gap[2] = (gap[2] + np.pi) % (2 * np.pi) - np.pi
+lap -= np.linspace(0, 1, len(lap))[:, None] * gap
+target = Path(__file__).parents[1] / "tui" / "data" / "home_lap.csv"
+np.savetxt(target, lap, fmt="%.3f", delimiter=",", header="x,y,yaw")

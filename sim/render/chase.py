@@ -1,0 +1,144 @@
+"""The view from behind a car, in perspective."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import pygame
+
+from sim.render import palette, scenery
+from sim.render.car_shape import CAR_FACES, car_corners, face_colours
+from sim.render.overview import Overview
+from sim.render.scene import Pixels, Scene, Size, Sprite, new_surface, to_pixels
+from tracks.track import Floats, Track
+
+SUPERSAMPLING = 2
+EYE_HEIGHT, EYE_BEHIND = 0.8, 1.6
+NEAR, FAR = 0.3, 28.0
+"""NEAR lies far below the picture's edge, so corners nearer than it can just be moved out to it."""
+SWING = 0.3
+"""The share of the way that the camera turns towards the car's heading in each frame."""
+SKY_BANDS = 12
+
+
+class Chase:
+    def __init__(self, track: Track, size: Size, horizon: float = 0.2, minimap: bool = True) -> None:
+        """`horizon` is the share of the picture that is sky."""
+        self.size = size
+        self._width, self._height = (side * SUPERSAMPLING for side in size)
+        self._surface = new_surface((self._width, self._height))
+        self._horizon = round(size[1] * horizon / 2) * 2 * SUPERSAMPLING
+        self._focal = (self._height - self._horizon) * 0.76 * EYE_BEHIND / EYE_HEIGHT
+        self._layers = scenery.ground(track, paint_width=0.045)
+        self._middles = [layer.polygons.mean(axis=1) for layer in self._layers]
+        self._trees = scenery.trees(track)
+        self._eye, self._yaw = np.full(2, np.inf), 0.0
+        self._minimap = _Minimap(track, size) if minimap else None
+
+    def draw(self, scene: Scene) -> Pixels:
+        followed = scene.cars[-1]
+        self._follow(followed)
+        self._draw_sky()
+        self._draw_ground()
+        if scene.ray_ends is not None:
+            origin = self._project(np.array([followed.x, followed.y])).tolist()
+            for end in self._project(scene.ray_ends).tolist():
+                pygame.draw.line(self._surface, palette.RAY, origin, end)
+        for _, draw in sorted(self._upright_things(scene), key=lambda thing: -thing[0]):
+            draw()
+        picture = pygame.transform.smoothscale(self._surface, self.size)
+        if self._minimap:
+            self._minimap.draw(picture, followed)
+        return to_pixels(picture)
+
+    def _follow(self, car: Sprite) -> None:
+        place = np.array([car.x, car.y])
+        has_jumped = not np.linalg.norm(place - self._eye) < EYE_BEHIND + 1
+        self._yaw += math.remainder(car.yaw - self._yaw, math.tau) * (1 if has_jumped else SWING)
+        cos, sin = math.cos(self._yaw), math.sin(self._yaw)
+        self._eye = place - EYE_BEHIND * np.array([cos, sin])
+        self._turn = np.array([[sin, cos], [-cos, sin]])
+
+    def _from_eye(self, points: Floats) -> tuple[Floats, Floats]:
+        """Metres to the right of the camera, and ahead of it."""
+        seen = (points - self._eye) @ self._turn
+        return seen[..., 0], seen[..., 1]
+
+    def _project(self, points: Floats, heights: Floats | float = 0.0) -> Floats:
+        right, ahead = self._from_eye(points)
+        scale = self._focal / np.maximum(ahead, NEAR)
+        x, y = self._width / 2 + right * scale, self._horizon + (EYE_HEIGHT - heights) * scale
+        return np.stack([x, y], axis=-1)
+
+    def _in_view(self, points: Floats, reach: float) -> tuple[list[int], Floats]:
+        right, ahead = self._from_eye(points)
+        within = np.abs(right) - reach < (ahead + reach) * self._width / 2 / self._focal
+        return np.flatnonzero(within & (ahead > 1 - reach) & (ahead < FAR)).tolist(), ahead
+
+    def _draw_sky(self) -> None:
+        surface, width, horizon = self._surface, self._width, self._horizon
+        for band in range(SKY_BANDS):
+            top = round(horizon * band / SKY_BANDS / SUPERSAMPLING) * SUPERSAMPLING
+            colour = palette.mix(palette.SKY_TOP, palette.SKY_LOW, (band / (SKY_BANDS - 1)) ** 1.5)
+            surface.fill(colour, (0, top, width, horizon - top))
+        skyline = min(horizon, self._height * 0.22)
+        sun = width / 2 + math.remainder(self._yaw - 0.5, math.tau) * self._focal
+        pygame.draw.circle(surface, palette.SUN, (sun, horizon - skyline * 0.42), skyline * 0.36)
+        columns = np.linspace(0, width, 48)
+        bearing = self._yaw + (width / 2 - columns) / self._focal
+        for colour, rise, waves in ((palette.FAR_HILLS, 0.3, 7), (palette.NEAR_HILLS, 0.14, 11)):
+            ridge = 1 + 0.5 * np.sin(waves * bearing) + 0.25 * np.sin((2 * waves + 3) * bearing)
+            tops = np.column_stack([columns, horizon - ridge * rise * skyline]).tolist()
+            pygame.draw.polygon(surface, colour, [(0, horizon), *tops, (width, horizon)])
+        surface.fill(palette.FIELD, (0, horizon, width, self._height))
+
+    def _draw_ground(self) -> None:
+        for layer, middles in zip(self._layers, self._middles, strict=True):
+            visible, _ = self._in_view(middles, reach=1.2 if layer.polygons.shape[1] == 4 else 5)
+            polygons = self._project(layer.polygons[visible]).tolist()
+            for index, polygon in zip(visible, polygons, strict=True):
+                pygame.draw.polygon(self._surface, layer.colours[index], polygon)
+
+    def _upright_things(self, scene: Scene) -> list[tuple[float, Callable[[], None]]]:
+        """The distance of each tree and car, and how to draw it."""
+        things: list[tuple[float, Callable[[], None]]] = []
+        visible, ahead = self._in_view(self._trees[:, :2], reach=0.5)
+        feet = self._project(self._trees[visible, :2]).tolist()
+        for index, foot in zip(visible, feet, strict=True):
+            if ahead[index] > EYE_BEHIND:  # a nearer one would hide the car
+                radius = self._trees[index, 2] * self._focal / ahead[index]
+                things.append((ahead[index], partial(self._draw_tree, *foot, radius)))
+        visible, ahead = self._in_view(np.array([car[:2] for car in scene.cars]), reach=0.2)
+        things += [(ahead[i], partial(self._draw_car, scene.cars[i], ahead[i])) for i in visible]
+        return things
+
+    def _draw_tree(self, x: float, y: float, radius: float) -> None:
+        surface = self._surface
+        pygame.draw.rect(surface, palette.TRUNK, (x - radius / 7, y - radius, radius / 3.5, radius))
+        top, skirt = (x, y - radius * 3), y - radius * 0.45
+        pygame.draw.polygon(surface, palette.LEAVES, [top, (x - radius, skirt), (x + radius, skirt)])
+        pygame.draw.polygon(surface, palette.LIT_LEAVES, [top, (x - radius, skirt), (x, skirt)])
+
+    def _draw_car(self, car: Sprite, distance: float) -> None:
+        corners = car_corners(car)
+        points = self._project(corners[:, :2], corners[:, 2])
+        if self._focal / distance < 40:
+            low, high = points.min(axis=0), points.max(axis=0)
+            pygame.draw.rect(self._surface, car.colour, (*low, *np.maximum(0.8 * (high - low), 2)))
+            return
+        for face, colour in zip(points[CAR_FACES].tolist(), face_colours(car.colour), strict=True):
+            pygame.draw.polygon(self._surface, colour, face)
+
+
+class _Minimap:
+    def __init__(self, track: Track, picture: Size) -> None:
+        size = max(picture[0] // 5, 8), max(picture[1] // 4, 8)
+        self._corner = (picture[0] - size[0] - 1, 1)
+        self._overview = Overview(track, size)
+        self._outline = (self._overview.project(track.centre) + self._corner).astype(int).tolist()
+
+    def draw(self, picture: pygame.Surface, car: Sprite) -> None:
+        pygame.draw.lines(picture, palette.PAINT, False, self._outline)
+        x, y = self._overview.project(np.array([car.x, car.y])) + self._corner
+        picture.fill(palette.EXIT, (x - 0.5, y - 0.5, 2, 2))

@@ -1,0 +1,89 @@
+"""The whole circuit, from above."""
+
+import math
+
+import numpy as np
+import pygame
+
+from sim.race.cars import LENGTH, WIDTH
+from sim.render import palette, scenery
+from sim.render.scene import Pixels, Scene, Size, Sprite, new_surface, to_pixels
+from tracks.track import Floats, Track
+
+SUPERSAMPLING = 4
+MARGIN = 0.55
+"""Metres of grass kept in view beyond the road."""
+
+
+class Overview:
+    def __init__(self, track: Track, size: Size) -> None:
+        self.size = size
+        edges = np.vstack([track.left, track.right])
+        extent = np.ptp(edges, axis=0) + 2 * MARGIN
+        upright, sideways = (float(min(size / span)) for span in (extent, extent[::-1]))
+        turned = sideways > 1.25 * upright
+        self.scale = sideways if turned else upright
+        self._matrix = self.scale * np.array([[0, -1], [-1, 0]] if turned else [[1, 0], [0, -1]])
+        self._offset = np.array(size) / 2 - (edges.min(0) + edges.max(0)) / 2 @ self._matrix
+        self._track = track
+        self._background: pygame.Surface | None = None
+
+    def project(self, points: Floats) -> Floats:
+        return np.asarray(points @ self._matrix + self._offset)
+
+    def draw(self, scene: Scene) -> Pixels:
+        self._background = self._background or self._draw_background()
+        surface = self._background.copy()
+        exits = self.project(scene.exits[:, :2]).astype(int).tolist()
+        for spot, freshness in zip(exits, scene.exits[:, 2].tolist(), strict=True):
+            _tint(surface, spot, palette.EXIT, math.ceil(freshness * 3) / 3)
+        for car in scene.cars:
+            if car.trail is not None:
+                spots = dict.fromkeys(map(tuple, self.project(car.trail).astype(int).tolist()))
+                for index, spot in enumerate(spots):
+                    _tint(surface, spot, car.colour, 0.45 if 2 * index >= len(spots) else 0.2)
+        for car in scene.cars:
+            self._draw_car(surface, car)
+        return to_pixels(surface)
+
+    def _draw_car(self, surface: pygame.Surface, car: Sprite) -> None:
+        cos, sin = math.cos(car.yaw), math.sin(car.yaw)
+        middle = self.project(np.array([car.x, car.y]))
+        ahead, left = np.array([[cos, sin], [-sin, cos]]) @ self._matrix / self.scale
+        ahead = ahead * max(LENGTH * self.scale - 1, 0) / 2
+        if WIDTH * self.scale >= 2.5:
+            left = left * (WIDTH * self.scale - 1) / 2
+            outline = middle + np.array([ahead + left, ahead - left, -ahead - left, left - ahead])
+            pygame.draw.polygon(surface, car.colour, outline.tolist())
+        elif car.colour in (palette.HERO, palette.GHOST) and self.scale > 4:
+            surface.fill(car.colour, (*(middle - 0.5).tolist(), 2, 2))
+        else:
+            pygame.draw.line(surface, car.colour, (middle - ahead).tolist(), (middle + ahead).tolist())
+
+    def _draw_background(self) -> pygame.Surface:
+        zoom, track = SUPERSAMPLING, self._track
+        surface = new_surface((self.size[0] * zoom, self.size[1] * zoom))
+        surface.fill(palette.FIELD)
+        for layer in scenery.ground(track, paint_width=min(max(0.05, 0.6 / self.scale), 0.16)):
+            polygons = (self.project(layer.polygons) * zoom).tolist()
+            for polygon, colour in zip(polygons, layer.colours, strict=True):
+                pygame.draw.polygon(surface, colour, polygon)
+        if track.width * self.scale < 2:  # so far off that the road would be lost
+            for spot in (self.project(track.centre) * zoom).tolist():
+                pygame.draw.circle(surface, palette.ASPHALT[0], spot, zoom)
+            return pygame.transform.smoothscale(surface, self.size)
+        trees = scenery.trees(track)
+        for (x, y), radius in zip(
+            self.project(trees[:, :2]) * zoom, trees[:, 2] * self.scale * zoom, strict=True
+        ):
+            pygame.draw.circle(surface, palette.LEAVES, (x, y), radius)
+            lit = (x - radius / 4, y - radius / 4)
+            pygame.draw.circle(surface, palette.LIT_LEAVES, lit, radius * 0.55)
+        return pygame.transform.smoothscale(surface, self.size)
+
+
+def _tint(
+    surface: pygame.Surface, spot: pygame.typing.Point, colour: palette.Colour, share: float
+) -> None:
+    if surface.get_rect().collidepoint(spot):
+        surface.set_at(spot, surface.get_at(spot).lerp(colour, share))
