@@ -85,12 +85,20 @@ def defaults(track, car, seed):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("settings", choices=["matched", "defaults"])
-    for name, kind in (("track", str), ("car", str), ("seed", int), ("steps", int), ("threads", int)):
+    for name, kind in (
+        ("track", str),
+        ("car", str),
+        ("seed", int),
+        ("steps", int),
+        ("threads", int),
+    ):
         parser.add_argument(name, type=kind)
     args = parser.parse_args()
     torch.set_num_threads(args.threads)
     torch.set_flush_denormal(True)
-    peer = {"matched": matched, "defaults": defaults}[args.settings](args.track, args.car, args.seed)
+    peer = {"matched": matched, "defaults": defaults}[args.settings](
+        args.track, args.car, args.seed
+    )
     peer.learn(1)  # one iteration, to warm up
     started = time.perf_counter()
     peer.learn(args.steps)

@@ -95,7 +95,10 @@ def _csv_table(text: str) -> Floats:
 def _cells(line: str) -> list[str]:
     line = line.strip(" ")[:10_000]
     separator = next((mark for mark in ";\t|," if mark in line), " ")
-    cells = [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
+    cells = [
+        cell.strip()
+        for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    ]
     while cells and not cells[-1]:
         cells.pop()
     return cells

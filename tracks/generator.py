@@ -10,8 +10,9 @@ MIN_VERGE = 0.4
 """Metres of grass between any two stretches."""
 
 
-def generate(seed: int) -> Track:
+def generate(seed: int | None = None) -> Track:
     """The same seed gives the same circuit, and it never crosses or touches itself."""
+    seed = int(np.random.default_rng().integers(10_000)) if seed is None else seed
     rng = np.random.default_rng(seed)
     corners = int(rng.integers(6, 17))
     width = round(float(rng.uniform(0.8, 1.25)), 2)
@@ -30,7 +31,7 @@ def generate(seed: int) -> Track:
 def _scatter(rng: np.random.Generator, count: int) -> Floats:
     """Points in a landscape field, each the most remote of a few candidates."""
     field = np.array([1.25, 0.8]) * np.sqrt(count) * 3.3
-    points = rng.random((1, 2)) * field
+    points: Floats = rng.random((1, 2)) * field
     while len(points) < count:
         candidates = rng.random((4, 2)) * field
         room = np.linalg.norm(candidates[:, None] - points, axis=2).min(axis=1)

@@ -49,7 +49,10 @@ def load_track(name_or_path: str | Path) -> Track:
         raise InputError(f"{name} is not downloaded yet. Run `hairpin tracks fetch {name}`.")
     if path.suffix or path.exists():
         return read_track(path)
-    names = [track.name for track in (*own_circuits().values(), *public.catalog().values())]
+    names = [
+        *(t.name for t in own_circuits().values()),
+        *(t.name for t in public.catalog().values()),
+    ]
     hint = did_you_mean(key, names + [file.stem for file in added_files().values()])
     raise InputError(f"No track is called {name_or_path}.{hint} See `hairpin tracks list`.")
 

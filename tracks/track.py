@@ -43,7 +43,9 @@ class Track:
     def direction(self) -> str:
         if not self.closed:
             return "open"
-        return "anticlockwise" if cross(self.centre[:-1], self.centre[1:]).sum() > 0 else "clockwise"
+        return (
+            "anticlockwise" if cross(self.centre[:-1], self.centre[1:]).sum() > 0 else "clockwise"
+        )
 
     @cached_property
     def difficulty(self) -> str:
@@ -51,6 +53,13 @@ class Track:
         stations = np.linspace(0, self.length, max(round(self.length / 0.25), 2))
         bending = float(np.square(self.curvature(stations)).mean() * self.length / self.width)
         return DIFFICULTIES[int(np.searchsorted([5, 14], bending))]
+
+    @property
+    def summary(self) -> str:
+        return (
+            f"{self.length:,.1f} m long · {self.width:.2f} m wide · {self.difficulty} · "
+            f"{self.direction} · {len(self.centre):,} waypoints"
+        )
 
     def sample(self, line: Floats, stations: Floats) -> Floats:
         """The points of `line` (the centre or a border) that lie abreast of these stations."""

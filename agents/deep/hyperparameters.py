@@ -43,7 +43,9 @@ class Hyperparameters(BaseModel):
         2, ge=1, le=100, description="Passes over each iteration's experience before it is dropped."
     )
     loss_type: Annotated[Literal["huber", "mean squared error"], BeforeValidator(_loss_name)] = (
-        Field("huber", description="How errors of the value estimate count. Huber forgives big ones.")
+        Field(
+            "huber", description="How errors of the value estimate count. Huber forgives big ones."
+        )
     )
     gae_lambda: float = Field(
         0.9,
@@ -75,5 +77,5 @@ class Hyperparameters(BaseModel):
     term_cond_max_episodes: int | None = Field(
         None,
         ge=1,
-        description="Stop after this many episodes, unless a number of seconds or steps is asked for.",
+        description="Stop after this many episodes, unless seconds or steps are asked for.",
     )

@@ -41,7 +41,10 @@ def for_new_actions(weights: Weights, old: Floats, new: Floats) -> Weights:
     nearest = np.linalg.norm((new[:, None] - old) * degrees_per_unit, axis=2).argmin(axis=1)
     heirs = np.bincount(nearest)[nearest, None].astype(np.float32)
     weight, bias = f"actor.{LAYERS - 1}.weight", f"actor.{LAYERS - 1}.bias"
-    return weights | {weight: weights[weight][nearest], bias: weights[bias][nearest] - np.log(heirs)}
+    return weights | {
+        weight: weights[weight][nearest],
+        bias: weights[bias][nearest] - np.log(heirs),
+    }
 
 
 class Policy:

@@ -24,11 +24,15 @@ ADAM_SLOTS = ("mean", "square", "step")
 
 def scheduled_lr(steps: int) -> float:
     """It does not depend on the budget, so a short run is the start of a longer one."""
-    return FLOOR_LR + (PEAK_LR - FLOOR_LR) / (1 + (steps / LR_HALVING_STEPS) ** 1.5)
+    return FLOOR_LR + (PEAK_LR - FLOOR_LR) / (1 + math.pow(steps / LR_HALVING_STEPS, 1.5))
 
 
 def gae(
-    rewards: Floats, values: NDArray[np.floating], ended: NDArray[np.bool_], gamma: float, lam: float
+    rewards: Floats,
+    values: NDArray[np.floating],
+    ended: NDArray[np.bool_],
+    gamma: float,
+    lam: float,
 ) -> Floats:
     """Advantages, indexed [time, car]. Every ending is terminal; only the cut bootstraps."""
     discounts = gamma * ~ended
@@ -64,7 +68,9 @@ class PPO:
         """The outputs of "actor" or "critic", with a column for each row of `observations`."""
         signal = observations.T
         for layer in range(LAYERS):
-            weight, bias = (self._weights[f"{network}.{layer}.{part}"] for part in ("weight", "bias"))
+            weight, bias = (
+                self._weights[f"{network}.{layer}.{part}"] for part in ("weight", "bias")
+            )
             signal = torch.addmm(bias, weight, signal.relu_() if layer else signal)
         return signal
 
@@ -73,7 +79,7 @@ class PPO:
         observations = torch.from_numpy(batch.observations).flatten(0, 1)
         with torch.no_grad():
             # In pieces that fit the processor's cache
-            pieces = [self.forward("critic", piece)[0] for piece in observations.split(1024)]
+            pieces = [self.forward("critic", piece)[0] for piece in torch.split(observations, 1024)]
         values = torch.cat(pieces).numpy().reshape(batch.observations.shape[:2])
         advantages = gae(
             self._scaled(batch), values, batch.ended, settings.discount_factor, settings.gae_lambda
@@ -92,7 +98,7 @@ class PPO:
         size = min(settings.batch_size, len(steps))
         for _ in range(settings.num_epochs):
             shuffled = self._rng.permutation(steps)[: len(steps) // size * size]
-            for minibatch in torch.from_numpy(shuffled).split(size):
+            for minibatch in torch.from_numpy(shuffled).view(-1, size):
                 mb_observations = observations.index_select(0, minibatch)
                 mb_log_probs, mb_advantages, mb_returns = targets.index_select(0, minibatch).T
                 log_probs = self.forward("actor", mb_observations).log_softmax(0)

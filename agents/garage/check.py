@@ -17,7 +17,11 @@ from tracks.track import Track
 ALLOWED_IMPORTS = ("math", "random", "numpy", "scipy", "shapely")
 BANNED_CALLS = ("open", "eval", "exec")
 DEEPRACER_MAX_ACTIONS = 30
-DEEPRACER_RANGES = {"lr": (1e-8, 1e-3), "num_epochs": (3, 10), "num_episodes_between_training": (1, 100)}
+DEEPRACER_RANGES = {
+    "lr": (1e-8, 1e-3),
+    "num_epochs": (3, 10),
+    "num_episodes_between_training": (1, 100),
+}
 KEYS_WITHOUT_EFFECT = {
     *("e_greedy_value", "epsilon_steps", "exploration_type", "pretrained", "sac_alpha"),
     *("stack_size", "term_cond_avg_score"),
@@ -59,11 +63,13 @@ def add_result(verdict: Verdict, message: object) -> None:
         verdict.errors.append(Fault(str(message)))
 
 
-def substitutions(model: Model) -> Iterator[Fault]:
+def substitutions(model: Model, rays_chosen: bool = False) -> Iterator[Fault]:
     """Whatever the files ask for that training will not do."""
-    if not model.uses_rays:
+    if not (model.uses_rays or rays_chosen):
         asked = " and ".join(model.metadata.sensor) or "no sensor"
-        yield Fault(f"asks for {asked}. Hairpin has only RAYS, and trains with that.", METADATA_FILE)
+        yield Fault(
+            f"asks for {asked}. Hairpin has only RAYS, and trains with that.", METADATA_FILE
+        )
     values = model.values(HYPERPARAMETERS_FILE)
     if "greedy" in str(values.get("exploration_type")).lower():
         cause = "asks for e-greedy exploration. Hairpin explores by sampling from the policy."
@@ -104,9 +110,12 @@ def _pitfalls(tree: ast.Module) -> Iterator[tuple[int, str]]:
             case ast.Call(func=ast.Name(id=name)) if name in BANNED_CALLS:
                 yield node.lineno, f"AWS refuses a reward that calls {name}()."
             case ast.Compare() if _waits_for_an_early_step(node):
-                yield node.lineno, (
-                    "this is never true, here or in DeepRacer: an episode's first call has "
-                    "steps == 2. Test `steps <= 2`."
+                yield (
+                    node.lineno,
+                    (
+                        "this is never true, here or in DeepRacer: an episode's first call has "
+                        "steps == 2. Test `steps <= 2`."
+                    ),
                 )
 
 

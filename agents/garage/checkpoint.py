@@ -47,7 +47,9 @@ def load_checkpoint(path: Path) -> Checkpoint:
             names = sorted(file.keys())
             tensors = {name: file.get_tensor(name).copy() for name in names}
             facts = json.loads(file.metadata()["hairpin"])
-        adam = {name.removeprefix(ADAM): tensors.pop(name) for name in names if name.startswith(ADAM)}
+        adam = {
+            name.removeprefix(ADAM): tensors.pop(name) for name in names if name.startswith(ADAM)
+        }
         learner = LearnerState(tensors, adam, facts["reward_scale"], facts["schedule_steps"])
         return Checkpoint(learner, Tally(**facts["tally"]))
     except FileNotFoundError:

@@ -37,9 +37,13 @@ class Job:
         while not self.over:
             yield from self.poll(wait=0.2)
 
+    @property
+    def running(self) -> bool:
+        return self._reader.is_alive()
+
     def poll(self, wait: float = 0) -> list[object]:
         """The messages that have come, after waiting up to `wait` seconds for the first."""
-        messages = []
+        messages: list[object] = []
         with suppress(Empty):
             while (message := self._inbox.get(timeout=0 if messages else wait)) is not None:
                 messages.append(message)
@@ -77,7 +81,6 @@ class Job:
                 cause = "never returned. Look for an endless loop here." if froze else "crashed."
                 code = line_of(self._sources[file], int(line))
                 return RewardError(Fault(cause, file, int(line), code))
-        return InputError(
-            f"The process that runs the reward ended early (code {self._worker.process.returncode})."
-            f" It may have been killed, or run out of memory. What was saved is kept.\n{log}".strip()
-        )
+        status = self._worker.process.returncode
+        cause = f"failed:\n{log}" if "Traceback" in log else "was killed, or ran out of memory."
+        return InputError(f"The process that runs the reward (exit code {status}) {cause}")

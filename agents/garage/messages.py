@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-
 from sim.race.sensors import Observations
 from tracks.track import Floats
 
@@ -28,6 +27,11 @@ class Score(NamedTuple):
     def rank(self) -> tuple[float, float]:
         return self.progress, -(self.lap_s or math.inf)
 
+    def __str__(self) -> str:
+        if self.clean_share == 1:
+            return f"{self.lap_s:.2f} s"
+        return f"{min(self.progress, 99):.0f}% of a lap"
+
 
 @dataclass(frozen=True)
 class Pace:
@@ -36,8 +40,7 @@ class Pace:
     times: float
 
 
-@dataclass(frozen=True)
-class Preparing:
+class Preparing(NamedTuple):
     stage: str
     share: float
 
@@ -58,7 +61,14 @@ class Frame:
 
 
 FRAME_FIELDS = (
-    "centre_x", "centre_y", "yaw", "velocity", "steering_angle", "speed", "progress", "episode",
+    "centre_x",
+    "centre_y",
+    "yaw",
+    "velocity",
+    "steering_angle",
+    "speed",
+    "progress",
+    "episode",
 )
 
 

@@ -53,7 +53,9 @@ class Model:
                 'List the actions, as [{"steering_angle": -30, "speed": 1.5}, ...].'
             )
         if str(values.get("training_algorithm", "")).lower() not in ("", "clipped_ppo"):
-            raise InputError(f'{path}: Hairpin has one training_algorithm. Set it to "clipped_ppo".')
+            raise InputError(
+                f'{path}: Hairpin has one training_algorithm. Set it to "clipped_ppo".'
+            )
         if isinstance(values.get("sensor"), str):
             values["sensor"] = [values["sensor"]]
         return validated(Metadata, values, str(path))
@@ -102,11 +104,13 @@ class Model:
         changes = {key: value for key, value in settings.items() if value != given.get(key)}
         return self._with_values(HYPERPARAMETERS_FILE, changes) if changes else self
 
-    def save(self, folder: Path, since: "Model | None" = None) -> None:
+    def save(
+        self, folder: Path, since: "Model | None" = None, reward_file: Path | None = None
+    ) -> None:
         """Write the files; with `since`, only those that differ from that model's."""
-        present = _files_in(folder)
+        present = _files_in(folder) | ({REWARD_FILE: reward_file} if reward_file else {})
         for name, content in self.files.items():
-            if since is None or name.lower() not in present or content != since.files.get(name):
+            if since is None or not present or content != since.files.get(name):
                 write_atomically(present.get(name.lower(), folder / name), content)
 
     def _text(self, file: str) -> str:

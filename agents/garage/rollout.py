@@ -50,7 +50,8 @@ class Rollout:
     def collect(
         self, policy: Policy, after_step: Callable[[Floats], None]
     ) -> tuple[Batch, list[Ending]]:
-        fleet, endings, rows = self._fleet, [], []
+        fleet, rows = self._fleet, []
+        endings: list[Ending] = []
         parked, just_ended = fleet.cars["done"], fleet.reports["done"]
         fleet.restart()
         observations = [fleet.observations.copy()]

@@ -34,9 +34,9 @@ FORMAT = 1
 class Budget(BaseModel):
     """Limits on a run's totals. Training stops at the first that it reaches."""
 
-    steps: int | None = Field(None, gt=0)
-    seconds: float | None = Field(None, gt=0, allow_inf_nan=False)
-    episodes: int | None = Field(None, gt=0)
+    steps: int | None = Field(default=None, gt=0)
+    seconds: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+    episodes: int | None = Field(default=None, gt=0)
 
     def shares(self, tally: Tally) -> dict[str, float]:
         return {name: getattr(tally, name) / limit for name, limit in self if limit is not None}
@@ -167,6 +167,13 @@ def open_run(name_or_path: str | Path) -> Run:
     if is_newer:
         raise InputError(f"{file} was written by a newer Hairpin. Upgrade to open it.")
     return Run(file.parent.absolute(), validated(Record, facts, str(file)))
+
+
+def latest_run() -> Run:
+    records = list((data_home() / "runs").glob("*/run.json"))
+    if not records:
+        raise InputError("There is no run to resume yet. Train one first.")
+    return open_run(max(records, key=lambda record: record.stat().st_mtime).parent)
 
 
 def _claim_folder(out: Path | None, label: str) -> Path:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic.fields import FieldInfo
 
 from agents.deep.hyperparameters import Hyperparameters
 from sim.race.rules import Rules
@@ -58,10 +59,9 @@ class Settings(Conditions, Hyperparameters):
         )
 
 
-def choices(setting: str) -> tuple[str, ...]:
+def choices(field: FieldInfo) -> tuple[str, ...]:
     """The words that a setting may take; empty if it takes a number or a switch."""
-    annotation = Settings.model_fields[setting].annotation
-    return get_args(annotation) if get_origin(annotation) is Literal else ()
+    return get_args(field.annotation) if get_origin(field.annotation) is Literal else ()
 
 
 def validated(schema: type[Schema], values: Mapping[str, Any], source: str = "") -> Schema:

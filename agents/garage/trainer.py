@@ -100,7 +100,7 @@ class Trainer:
         return spent
 
     def finish(self, reason: str) -> Summary:
-        """Keep all that has been learned, however training ended. The guard's thread may call this."""
+        """Keep what was learned, however training ended. The guard's thread may call this."""
         self._finishing.acquire()  # for good: a stuck reward that wakes up must not drive on
         self._take_update()
         if self._last.tally.steps > self._evaluated_at:

@@ -21,7 +21,9 @@ def serve(channel: Channel, folder: Path, budget: "Budget", pace: float, film: b
         learner.close()
 
 
-def _train(channel: Channel, learner: Worker, folder: Path, budget: "Budget", pace: float, film: bool) -> None:
+def _train(
+    channel: Channel, learner: Worker, folder: Path, budget: "Budget", pace: float, film: bool
+) -> None:
     from agents.garage.messages import Preparing
 
     channel.send(Preparing("Loading the simulator", 0.1))

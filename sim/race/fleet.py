@@ -43,14 +43,21 @@ class Fleet:
     def reset(self, seed: int) -> None:
         """Begin again from episode 0."""
         self.episodes_started = 0
-        self.cars["random_state"] = np.random.SeedSequence(seed).generate_state(len(self), np.uint64)
+        self.cars["random_state"] = np.random.SeedSequence(seed).generate_state(
+            len(self), np.uint64
+        )
         self.cars["done"] = True
         self.restart()
 
     def restart(self) -> None:
         """Start the next episode for every car that has finished."""
         self.episodes_started = start_episodes(
-            self.cars, self.observations, self.episodes_started, self.model, self.rules, *self._roads
+            self.cars,
+            self.observations,
+            self.episodes_started,
+            self.model,
+            self.rules,
+            *self._roads,
         )
 
     def step(self, commands: Floats) -> None:
@@ -58,7 +65,13 @@ class Fleet:
         if commands.shape != (len(self), 2):
             raise ValueError(f"Expected commands of shape {(len(self), 2)}, not {commands.shape}.")
         step_cars(
-            self.cars, self.reports, self.observations, commands, self.model, self.rules, *self._roads
+            self.cars,
+            self.reports,
+            self.observations,
+            commands,
+            self.model,
+            self.rules,
+            *self._roads,
         )
 
     def replace_track(self, index: int, track: Track) -> None:

@@ -78,8 +78,8 @@ class RewardHost:
         rewards = [0.0] * len(self._fleet)
         functions, isfinite = self._functions, math.isfinite
         try:
-            for self.busy_with in self._params():
-                car, params = self.busy_with
+            for call in self._params():
+                car, params = self.busy_with = call
                 try:
                     result = functions[car](params)
                 except BaseException as error:

@@ -16,7 +16,10 @@ _AXLE, _HUB = WHEELBASE / 2 + 0.01, WHEEL_TRACK / 2
 # The middle (ahead, left), the length and width, the bottom and top, and the colour if fixed
 _BOXES: list[tuple[float, float, float, float, float, float, Colour | None]] = [
     (0, 0, LENGTH, WIDTH, 0, 0, palette.SHADOW),
-    *((a, b, 0.075, 0.04, 0, 0.06, palette.TYRE) for a, b in product((_AXLE, -_AXLE), (_HUB, -_HUB))),
+    *(
+        (a, b, 0.075, 0.04, 0, 0.06, palette.TYRE)
+        for a, b in product((_AXLE, -_AXLE), (_HUB, -_HUB))
+    ),
     (0, 0, LENGTH, 0.115, 0.02, 0.06, None),
     (0.01, 0, 0.11, 0.07, 0.06, 0.09, palette.GLASS),
     (-0.145, 0, 0.04, WIDTH - 0.01, 0.095, 0.11, None),
@@ -36,7 +39,8 @@ CAR_FACES = np.vstack([_SIDES_THEN_TOP + 8 * box for box in range(len(_BOXES))])
 def car_corners(car: Sprite) -> Floats:
     """Rows of x, y and height, which CAR_FACES indexes."""
     cos, sin = math.cos(car.yaw), math.sin(car.yaw)
-    return _CORNERS @ np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]) + (car.x, car.y, 0)
+    turned = _CORNERS @ np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
+    return np.asarray(turned + np.array([car.x, car.y, 0]))
 
 
 @cache

@@ -20,17 +20,20 @@ NEAR, FAR = 0.3, 28.0
 SWING = 0.3
 """The share of the way that the camera turns towards the car's heading in each frame."""
 SKY_BANDS = 12
+RAY_ON_ROAD = palette.mix(palette.ASPHALT[0], palette.RAY, 0.45)
 
 
 class Chase:
-    def __init__(self, track: Track, size: Size, horizon: float = 0.2, minimap: bool = True) -> None:
+    def __init__(
+        self, track: Track, size: Size, horizon: float = 0.2, minimap: bool = True
+    ) -> None:
         """`horizon` is the share of the picture that is sky."""
         self.size = size
         self._width, self._height = (side * SUPERSAMPLING for side in size)
         self._surface = new_surface((self._width, self._height))
         self._horizon = round(size[1] * horizon / 2) * 2 * SUPERSAMPLING
         self._focal = (self._height - self._horizon) * 0.76 * EYE_BEHIND / EYE_HEIGHT
-        self._layers = scenery.ground(track, paint_width=0.045)
+        self._layers = scenery.ground(track, paint_width=0.045, dashed=True)
         self._middles = [layer.polygons.mean(axis=1) for layer in self._layers]
         self._trees = scenery.trees(track)
         self._eye, self._yaw = np.full(2, np.inf), 0.0
@@ -44,7 +47,8 @@ class Chase:
         if scene.ray_ends is not None:
             origin = self._project(np.array([followed.x, followed.y])).tolist()
             for end in self._project(scene.ray_ends).tolist():
-                pygame.draw.line(self._surface, palette.RAY, origin, end)
+                pygame.draw.line(self._surface, RAY_ON_ROAD, origin, end)
+                pygame.draw.circle(self._surface, palette.RAY, end, SUPERSAMPLING)
         for _, draw in sorted(self._upright_things(scene), key=lambda thing: -thing[0]):
             draw()
         picture = pygame.transform.smoothscale(self._surface, self.size)
@@ -105,19 +109,25 @@ class Chase:
         things: list[tuple[float, Callable[[], None]]] = []
         visible, ahead = self._in_view(self._trees[:, :2], reach=0.5)
         feet = self._project(self._trees[visible, :2]).tolist()
-        for index, foot in zip(visible, feet, strict=True):
+        for index, (x, y) in zip(visible, feet, strict=True):
             if ahead[index] > EYE_BEHIND:  # a nearer one would hide the car
                 radius = self._trees[index, 2] * self._focal / ahead[index]
-                things.append((ahead[index], partial(self._draw_tree, *foot, radius)))
+                things.append((ahead[index], partial(self._draw_tree, x, y, radius)))
         visible, ahead = self._in_view(np.array([car[:2] for car in scene.cars]), reach=0.2)
-        things += [(ahead[i], partial(self._draw_car, scene.cars[i], ahead[i])) for i in visible]
+        for index in visible:
+            if ahead[index] >= ahead[-1]:
+                things.append(
+                    (ahead[index], partial(self._draw_car, scene.cars[index], ahead[index]))
+                )
         return things
 
     def _draw_tree(self, x: float, y: float, radius: float) -> None:
         surface = self._surface
         pygame.draw.rect(surface, palette.TRUNK, (x - radius / 7, y - radius, radius / 3.5, radius))
         top, skirt = (x, y - radius * 3), y - radius * 0.45
-        pygame.draw.polygon(surface, palette.LEAVES, [top, (x - radius, skirt), (x + radius, skirt)])
+        pygame.draw.polygon(
+            surface, palette.LEAVES, [top, (x - radius, skirt), (x + radius, skirt)]
+        )
         pygame.draw.polygon(surface, palette.LIT_LEAVES, [top, (x - radius, skirt), (x, skirt)])
 
     def _draw_car(self, car: Sprite, distance: float) -> None:

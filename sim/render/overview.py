@@ -55,16 +55,19 @@ class Overview:
             left = left * (WIDTH * self.scale - 1) / 2
             outline = middle + np.array([ahead + left, ahead - left, -ahead - left, left - ahead])
             pygame.draw.polygon(surface, car.colour, outline.tolist())
-        elif car.colour in (palette.HERO, palette.GHOST) and self.scale > 4:
+        elif self.scale > (3 if car.colour in (palette.HERO, palette.GHOST) else 6):
             surface.fill(car.colour, (*(middle - 0.5).tolist(), 2, 2))
         else:
-            pygame.draw.line(surface, car.colour, (middle - ahead).tolist(), (middle + ahead).tolist())
+            pygame.draw.line(
+                surface, car.colour, (middle - ahead).tolist(), (middle + ahead).tolist()
+            )
 
     def _draw_background(self) -> pygame.Surface:
         zoom, track = SUPERSAMPLING, self._track
         surface = new_surface((self.size[0] * zoom, self.size[1] * zoom))
         surface.fill(palette.FIELD)
-        for layer in scenery.ground(track, paint_width=min(max(0.05, 0.6 / self.scale), 0.16)):
+        paint_width = min(max(0.05, 0.6 / self.scale), 0.16)
+        for layer in scenery.ground(track, paint_width, dashed=False):
             polygons = (self.project(layer.polygons) * zoom).tolist()
             for polygon, colour in zip(polygons, layer.colours, strict=True):
                 pygame.draw.polygon(surface, colour, polygon)

@@ -23,13 +23,17 @@ def draw_rays(metres: Floats, size: Size, background: palette.Colour) -> Pixels:
     surface.fill(background)
     origin = np.array([width / 2, height - 1.5 * ZOOM])
     reach = np.sqrt(np.maximum(metres, 0) / RAY_RANGE) * (height - 2.5 * ZOOM)
-    directions = np.column_stack([-1.5 * np.sin(RAY_ANGLES), -np.cos(RAY_ANGLES)])
+    directions = np.column_stack([-2 * np.sin(RAY_ANGLES), -np.cos(RAY_ANGLES)])
     ends = (origin + reach[:, None] * directions).tolist()
-    pygame.draw.polygon(surface, palette.mix(background, palette.RAY, 0.2), [origin.tolist(), *ends])
+    pygame.draw.polygon(
+        surface, palette.mix(background, palette.RAY, 0.2), [origin.tolist(), *ends]
+    )
     for end in ends:
         pygame.draw.line(surface, palette.RAY, origin.tolist(), end)
     picture = pygame.transform.smoothscale(surface, size)
     for (x, y), distance in zip(ends, metres, strict=True):
-        picture.set_at((int(x / ZOOM), int(y / ZOOM)), palette.EXIT if distance < 0.25 else palette.RAY)
+        picture.set_at(
+            (int(x / ZOOM), int(y / ZOOM)), palette.EXIT if distance < 0.25 else palette.RAY
+        )
     picture.fill(palette.HERO, (size[0] // 2 - 1, size[1] - 2, 2, 2))
     return to_pixels(picture)

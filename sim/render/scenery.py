@@ -22,8 +22,9 @@ class Layer(NamedTuple):
     colours: list[Colour]
 
 
-def ground(track: Track, paint_width: float) -> list[Layer]:
-    """From the bottom up. Distant views widen the paint so that it still shows."""
+def ground(track: Track, paint_width: float, dashed: bool) -> list[Layer]:
+    """From the bottom up. Distant views widen the paint so that it still shows,
+    and leave out the dashes, which would pass for cars."""
     stations = np.linspace(0, track.length, max(round(track.length / SLAB / 8), 1) * 8 + 1)
     left, centre, right = (
         track.sample(line, stations) for line in (track.left, track.centre, track.right)
@@ -45,13 +46,17 @@ def ground(track: Track, paint_width: float) -> list[Layer]:
         verges.append(band(border, border + side * out * 0.8, palette.VERGES, period=4))
         outside = np.convolve(bend * -side > SAND_CURVATURE, np.hanning(9) / 4, "full")[2:-5]
         depth = np.minimum(outside, 1)[:, None] * 0.65
-        traps.append(band(border, border + side * out * depth, [palette.SAND], where=outside[1:] > 0))
+        traps.append(
+            band(border, border + side * out * depth, [palette.SAND], where=outside[1:] > 0)
+        )
         kerb = border + side * out * max(0.13, 1.3 * paint_width)
         stripe = 1 if paint_width < 0.1 else 2
         kerbs.append(band(border, kerb, palette.KERBS, stripe, np.abs(bend) > KERB_CURVATURE))
         lines.append(band(border, border + side * out * paint_width, [palette.PAINT]))
     road = band(left, right, palette.ASPHALT, period=4)
-    dashes = band(centre + out * 0.018, centre - out * 0.018, [palette.DASH], where=slab % 4 == 2)
+    dashes = band(
+        centre + out * 0.018, centre - out * 0.018, [palette.DASH], where=(slab % 4 == 2) & dashed
+    )
     start = _start_line(left[0], right[0], max(0.11, 1.3 * paint_width))
     return [*verges, *_pond_layers(track), *traps, *lines, *kerbs, road, dashes, start]
 
@@ -71,7 +76,9 @@ def trees(track: Track) -> Floats:
 
 def _room(track: Track, spots: Floats) -> Floats:
     """Roughly how far each spot is from the road's edge."""
-    road = track.sample(track.centre, np.linspace(0, track.length, min(int(track.length * 3), 2000)))
+    road = track.sample(
+        track.centre, np.linspace(0, track.length, min(int(track.length * 3), 2000))
+    )
     gaps = np.abs((spots @ [1, 1j])[:, None] - road @ [1, 1j])
     return np.asarray(gaps.min(axis=1) - track.width / 2)
 

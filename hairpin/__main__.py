@@ -1,0 +1,3 @@
+from hairpin.cli import main
+
+main()

@@ -1,0 +1,76 @@
+"""The command line. Each command imports what it needs as it runs, so that --help is quick."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hairpin.cli import models, runs, tracks
+from hairpin.cli.options import CarOption, TrackOption
+from hairpin.cli.output import fail
+from tracks.errors import InputError
+
+app = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (models.new, models.check, runs.train):
+    app.command()(command)
+app.command("eval")(runs.evaluate)
+app.add_typer(tracks.app, name="tracks")
+
+
+@app.callback(invoke_without_command=True)
+def open_app(
+    context: typer.Context,
+    model: Annotated[Path | None, typer.Option(help="Open the app with this model.")] = None,
+    track: TrackOption = None,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """A racing game and reinforcement-learning lab. With no command, opens the app."""
+    if version:
+        from importlib.metadata import version as version_of
+
+        print(f"hairpin {version_of('hairpin')}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        _launch(model, track)
+    elif model or track:
+        raise InputError(
+            f"Give options after the command: `hairpin {context.invoked_subcommand} ...`."
+        )
+
+
+@app.command()
+def drive(
+    track: Annotated[str | None, typer.Argument(help="A name or a file.")] = None,
+    car: CarOption = None,
+) -> None:
+    """Drive a track yourself."""
+    _launch(None, track, drive=True, car=car)
+
+
+def _launch(
+    model: Path | None, track: str | None, drive: bool = False, car: str | None = None
+) -> None:
+    from tui.app import HairpinApp
+    from tui.workbench import Workbench
+
+    bench = Workbench(model, track)
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise InputError("The app needs a terminal. For scripts, see `hairpin --help`.")
+    game = HairpinApp(bench, drive=drive, car=car)
+    game.run()
+    raise typer.Exit(game.return_code or 0)
+
+
+def main() -> None:
+    try:
+        app(prog_name="hairpin")
+    except InputError as error:
+        fail(str(error))
+    except OSError as error:
+        fail(f"{error.filename or 'hairpin'}: {error.strerror or error}.")

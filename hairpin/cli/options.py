@@ -1,0 +1,46 @@
+"""Options that several commands share, and the flags that the settings yield."""
+
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Literal, TypeVar
+
+import typer
+
+from agents.garage.settings import Settings, choices
+
+Command = TypeVar("Command", bound=Callable[..., None])
+
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object on stdout.")]
+TrackOption = Annotated[str | None, typer.Option(help="A track's name or file.")]
+CarOption = Annotated[
+    Literal["v4", "v5", "v6"] | None,
+    typer.Option(case_sensitive=False, help="The car of this DeepRacer version."),
+]
+
+
+def with_setting_flags(*names: str) -> Callable[[Command], Command]:
+    """Replace a command's **settings with a flag for each name. One not given arrives as None."""
+
+    def decorate(command: Command) -> Command:
+        signature = inspect.signature(command)
+        *parameters, _ = signature.parameters.values()
+        for name in names:
+            field = Settings.model_fields[name]
+            kind = str if choices(field) else field.annotation
+            option = typer.Option(help=field.description)
+            parameters.append(
+                inspect.Parameter(
+                    name,
+                    inspect.Parameter.KEYWORD_ONLY,
+                    default=None,
+                    annotation=Annotated[kind, option],
+                )
+            )
+        vars(command)["__signature__"] = signature.replace(parameters=parameters)
+        return command
+
+    return decorate
+
+
+def given(settings: dict[str, object]) -> dict[str, object]:
+    return {name: value for name, value in settings.items() if value is not None}

@@ -1,0 +1,191 @@
+"""`hairpin train` and `hairpin eval`."""
+
+import shlex
+import signal
+import statistics
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from agents.garage.settings import Settings, validated
+from hairpin.cli.options import CarOption, JsonOption, TrackOption, given, with_setting_flags
+from hairpin.cli.output import progress_bar, report, table, warn
+from tracks.errors import InputError
+
+if TYPE_CHECKING:
+    from agents.garage.job import Job
+    from agents.garage.messages import Summary
+
+
+@with_setting_flags(*Settings.model_fields)
+def train(
+    model: Annotated[
+        Path | None,
+        typer.Argument(help="A model's folder, or a reward's .py file. Default: starter."),
+    ] = None,
+    track: Annotated[
+        list[str] | None, typer.Option(help="A track's name or file. Repeat it for several.")
+    ] = None,
+    seconds: Annotated[float | None, typer.Option(help="Train for this long.")] = None,
+    steps: Annotated[int | None, typer.Option(help="Train for this many steps.")] = None,
+    seed: Annotated[
+        int | None, typer.Option(help="The same seed and --steps, the same run.")
+    ] = None,
+    car: CarOption = None,
+    tuned: Annotated[bool, typer.Option("--tuned", help="Use our hyperparameters.")] = False,
+    sensor: Annotated[
+        Literal["rays"] | None, typer.Option(case_sensitive=False, help="Override the sensor.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(help="A new folder for the run.")] = None,
+    start_from: Annotated[
+        str | None, typer.Option("--from", metavar="RUN", help="Start from its best weights.")
+    ] = None,
+    resume: Annotated[str | None, typer.Option(metavar="RUN", help="Carry this run on.")] = None,
+    as_json: JsonOption = False,
+    **settings: object,
+) -> None:
+    """Train a model with PPO. Ctrl-C stops, and keeps the run."""
+    from agents.garage.check import substitutions
+    from agents.garage.model import load_model, new_model
+    from agents.garage.run import Budget, create_run, open_run
+    from agents.garage.training import plan_budget, start_training
+    from tracks.library import DEFAULT_TRACK, load_track
+
+    validated(Budget, {"steps": steps, "seconds": seconds})
+    if resume:
+        if any((model, track, seed is not None, car, tuned, out, start_from, given(settings))):
+            raise InputError(
+                "--resume carries a run on as it was, and takes only --steps or --seconds. "
+                "To change anything else, start a new run with --from."
+            )
+        run = open_run(resume)
+    else:
+        parent = open_run(start_from) if start_from else None
+        chosen = load_model(model) if model else parent.model if parent else new_model()
+        tracks = [load_track(name) for name in track or ()]
+        tracks = tracks or (parent.tracks if parent else [load_track(DEFAULT_TRACK)])
+        for note in [*substitutions(chosen, bool(sensor)), *(t.note for t in tracks if t.note)]:
+            warn(f"Note: {note}")
+        run = create_run(
+            chosen,
+            tracks,
+            seed=seed or 0,
+            car=car or (parent.record.car if parent and not model else None),
+            tuned=tuned,
+            overrides=given(settings),
+            start_from=parent,
+            out=out,
+        )
+    try:
+        with start_training(run, plan_budget(run, steps, seconds)) as job:
+            summary = _follow(job)
+    except InputError as error:
+        raise InputError(f"{error}\nThe run is kept in {run.folder}") from None
+    if (run.folder / "printed.log").exists():
+        warn(f"The last of what the reward printed is in {run.folder / 'printed.log'}")
+    report(as_json, asdict(summary), _describe(summary))
+
+
+def _follow(job: "Job") -> "Summary":
+    from agents.garage.messages import NewBest, Preparing, Progress, Summary
+
+    def stop(*_: object) -> None:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        job.stop()
+
+    summary, best, previous_handler = None, "", signal.signal(signal.SIGINT, stop)
+    try:
+        with progress_bar() as show:
+            for message in job:
+                match message:
+                    case Preparing(stage, share):
+                        show(stage, share)
+                    case NewBest(score):
+                        best = f" · best {score}"
+                    case Progress(steps, seconds, _, done):
+                        show(f"{steps:,} steps · {seconds:.0f} s{best}", done)
+                    case Summary():
+                        summary = message
+                    case InputError():
+                        raise message
+    finally:
+        signal.signal(signal.SIGINT, previous_handler)
+    assert summary
+    return summary
+
+
+def _describe(summary: "Summary") -> str:
+    why = summary.stopped_because
+    why = "you stopped it" if why == "stopped" else f"it reached its limit of {why}"
+    lines = [
+        f"{summary.steps:,} steps in {summary.seconds:.1f} s ({summary.steps_per_second:,.0f} a "
+        f"second), until {why}."
+    ]
+    if summary.first_lap_seconds is not None:
+        lines.append(f"First clean lap after {summary.first_lap_seconds:.1f} s.")
+    if summary.best_progress is not None:
+        laps = f", at {summary.best_lap_s:.2f} s a lap" if summary.best_lap_s else ""
+        lines.append(f"The best checkpoint averages {summary.best_progress:.0f}% of a lap{laps}.")
+        lines.append(f"Race it with: hairpin eval {shlex.quote(summary.run)}")
+    return "\n".join(lines)
+
+
+@with_setting_flags("reverse_direction", "off_track_penalty")
+def evaluate(
+    run: Annotated[str, typer.Argument(help="A run's folder or name.")],
+    track: TrackOption = None,
+    laps: Annotated[int, typer.Option(min=1, max=100, help="Laps in each trial.")] = 3,
+    trials: Annotated[int, typer.Option(min=1, max=1000, help="Each starts elsewhere.")] = 5,
+    checkpoint: Literal["best", "last"] = "best",
+    car: CarOption = None,
+    seed: Annotated[int, typer.Option(min=0, help="For the steps' jitter.")] = 0,
+    as_json: JsonOption = False,
+    **settings: object,
+) -> None:
+    """Race a run's policy against the clock, with resets and penalties."""
+    from agents.garage.actions import command_table
+    from agents.garage.evaluation import race
+    from agents.garage.run import open_run
+    from sim.race.cars import CARS
+    from sim.race.warm_up import warm_up
+    from tracks.library import load_track
+
+    opened = open_run(run)
+    road, car_name = load_track(track) if track else opened.tracks[0], car or opened.record.car
+    rules = validated(Settings, opened.record.settings.model_dump() | given(settings)).rules()
+    weights = opened.checkpoint(checkpoint).learner.weights
+    commands = command_table(opened.model.actions)
+    if road.note:
+        warn(f"Note: {road.note}")
+    with progress_bar() as show:
+        warm_up(show)
+        results = race(
+            weights, commands, road, CARS[car_name], rules, laps, trials, seed,
+            on_progress=lambda share: show("Racing", share),
+        )  # fmt: skip
+
+    totals = [trial.total_s if trial.finished else float("inf") for trial in results]
+    median = statistics.median(totals)
+    rows = [
+        (
+            f"{trial.start:.0%}",
+            f"{trial.total_s:.2f}" if trial.finished else "did not finish",
+            str(trial.off_track),
+            "  ".join(f"{lap:.2f}" for lap in trial.lap_s),
+        )
+        for trial in results
+    ]
+    finished = median < float("inf")
+    verdict = f"Median total: {median:.2f} s" if finished else "Too few finished for a median."
+    text = table(("Start", "Total s", "Off track", "Laps s"), rows)
+    facts = {
+        "track": road.name,
+        "car": car_name,
+        "median_total_s": median if finished else None,
+        "trials": [asdict(trial) for trial in results],
+    }
+    report(
+        as_json, facts, f"{road.name}, car {car_name}, {checkpoint} checkpoint\n{text}\n{verdict}"
+    )

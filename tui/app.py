@@ -1,0 +1,124 @@
+"""The app: its theme, and the way from one screen to another."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from textual.app import App, SystemCommand
+from textual.binding import Binding
+from textual.screen import Screen
+from textual.theme import Theme
+
+from agents.garage.job import Job
+from tracks.errors import InputError
+from tui.game import held_keys
+from tui.screens.dialogs import Help
+from tui.screens.home import Home
+from tui.screens.page import Page
+from tui.workbench import Workbench
+
+THEME = Theme(
+    name="hairpin",
+    primary="#58d8e8",
+    secondary="#7c88a8",
+    accent="#ffcc28",
+    warning="#ff9448",
+    error="#ff5c50",
+    success="#70f0a0",
+    foreground="#e4e8f0",
+    background="#12141c",
+    surface="#1a1e2a",
+    panel="#262c3e",
+    variables={"footer-background": "#1a1e2a", "block-cursor-text-style": "bold"},
+)
+
+
+class HairpinApp(App[None]):
+    TITLE = "Hairpin"
+    CSS_PATH = "app.tcss"
+    BINDINGS = [
+        Binding("question_mark", "help", "Help"),
+        Binding("f1", "help", "Help", show=False),
+        Binding("ctrl+q", "quit", "Quit", show=False, priority=True),
+    ]
+
+    def __init__(self, bench: Workbench, drive: bool = False, car: str | None = None) -> None:
+        super().__init__()
+        self.bench, self.drive_car, self._start_driving = bench, car, drive
+        self.jobs: list[Job] = []
+        """Workers that may still be saving. The app waits for them before it exits."""
+        held_keys.install()
+        self.register_theme(THEME)
+        self.theme = THEME.name
+
+    def get_default_screen(self) -> Screen[None]:
+        return Home()
+
+    async def on_mount(self) -> None:
+        if self._start_driving:
+            await self.action_go("drive")
+
+    def on_unmount(self) -> None:
+        for job in self.jobs:
+            job.close()
+
+    def keep(self, job: Job) -> Job:
+        self.jobs = [*(other for other in self.jobs if other.running), job]
+        return job
+
+    def complain(self, error: object) -> None:
+        self.notify(str(error), severity="error", timeout=12, markup=False)
+
+    async def action_go(self, place: str) -> None:
+        try:
+            self.bench.reload()
+            screen = self._screen_for(place)
+        except InputError as error:
+            self.complain(error)
+        except OSError as error:
+            self.complain(f"{error.filename}: {error.strerror}.")
+        else:
+            await self.push_screen(screen)
+
+    def _screen_for(self, place: str) -> Screen[None]:
+        # Imported when first visited, so that Home is painted sooner
+        match place:
+            case "tracks":
+                from tui.screens.tracks import Tracks
+
+                return Tracks()
+            case "garage":
+                from tui.screens.garage import Garage
+
+                return Garage(self.bench.model)
+            case "drive":
+                from tui.screens.drive import Drive
+
+                return Drive()
+        from agents.garage.run import create_run, latest_run
+        from tui.screens.train import Train
+
+        if place == "resume":
+            return Train(latest_run(), is_bench_model=False)
+        return Train(create_run(self.bench.model, [self.bench.track]))
+
+    def action_help(self) -> None:
+        if not isinstance(self.screen, Help):
+            self.push_screen(Help(self.screen))
+
+    async def action_quit(self) -> None:
+        pages = [screen for screen in self.screen_stack if isinstance(screen, Page)]
+        if unsaved := next((page for page in pages if page.has_unsaved_edits), None):
+            unsaved.after_settling_edits(self.exit)
+        else:
+            self.exit()
+
+    def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
+        for _, binding, enabled, _ in screen.active_bindings.values():
+            if enabled and binding.tooltip:
+                yield SystemCommand(
+                    binding.description,
+                    binding.tooltip,
+                    partial(self.simulate_key, binding.key),
+                )
+        yield SystemCommand("Help", "What this screen does, and its keys", self.action_help)
+        yield SystemCommand("Quit", "Leave Hairpin", self.action_quit)

@@ -1,0 +1,63 @@
+"""Turn keys into a steering angle and a speed.
+
+A plain terminal reports no releases, and repeats only the last key pressed. So there the throttle
+is latched, and a steering key gives a pulse that its repeats extend.
+"""
+
+from collections.abc import Set
+
+from sim.race.cars import Car
+from sim.race.rules import STEP_SECONDS
+
+KEYS = {"w": "up", "s": "down", "a": "left", "d": "right", "space": "stop"}
+KEYS |= {arrow: arrow for arrow in ("up", "down", "left", "right")}
+
+SPEED_NOTCH = 0.4
+PULSE_SECONDS = 0.13
+TURN_IN, PULSE_RETURN, HELD_RETURN = 0.55, 0.3, 0.6
+"""The share of the way to its target that the wheel moves in a step."""
+ACCELERATION, COASTING, BRAKING = 1.8, 0.7, 5.0
+GRIP_USED = 1.1
+"""Full lock asks for this many times the tyres' grip, so the wheel is gentler at speed."""
+
+
+class Controls:
+    def __init__(self, car: Car) -> None:
+        self._car = car
+        self.wheel = 0.0
+        """From -1 (right) to 1 (left)."""
+        self.speed = 0.0
+        self._pulse_side, self._pulse_left = 0, 0.0
+
+    def press(self, key: str, latched: bool) -> None:
+        control = KEYS.get(key)
+        if control in ("left", "right"):
+            # With held keys, one step's pulse makes sure that the quickest tap counts.
+            self._pulse_side = 1 if control == "left" else -1
+            self._pulse_left = PULSE_SECONDS if latched else STEP_SECONDS / 2
+        elif control == "stop":
+            self.speed = 0.0
+        elif latched and control:
+            self._change_speed(SPEED_NOTCH if control == "up" else -SPEED_NOTCH)
+
+    def step(self, velocity: float, held_keys: Set[str] | None) -> tuple[float, float]:
+        """The next command. `held_keys` is None if the terminal does not report them."""
+        side = self._pulse_side if self._pulse_left > 0 else 0
+        self._pulse_left -= STEP_SECONDS
+        easing = PULSE_RETURN
+        if held_keys is not None:
+            held = {KEYS.get(key) for key in held_keys}
+            side = ("left" in held) - ("right" in held) or side
+            easing = HELD_RETURN
+            rate = -BRAKING if "down" in held else ACCELERATION if "up" in held else -COASTING
+            self._change_speed(rate * STEP_SECONDS)
+        self.wheel += (side - self.wheel) * (TURN_IN if side else easing)
+        return self.wheel * self._lock(velocity), self.speed
+
+    def _change_speed(self, by: float) -> None:
+        self.speed = round(min(max(self.speed + by, 0.0), self._car.max_speed), 6)
+
+    def _lock(self, velocity: float) -> float:
+        car = self._car
+        radians = GRIP_USED * car.grip * car.turning_length / max(velocity, 0.1) ** 2
+        return min(57.3 * radians, 22.0)

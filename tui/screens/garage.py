@@ -1,0 +1,191 @@
+"""Garage: the model's actions, reward and settings."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, Field
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.content import Content
+from textual.widgets import Footer, TabbedContent, TabPane, TextArea
+
+from agents.garage.check import Verdict, add_result, inspect_model, start_trial_drive
+from agents.garage.job import Job
+from agents.garage.messages import Preparing, Printed
+from agents.garage.model import Model
+from agents.garage.settings import Settings
+from sim.race.cars import CARS
+from sim.race.faults import REWARD_FILE
+from tracks.errors import InputError
+from tui.screens.dialogs import Ask
+from tui.screens.page import Page
+from tui.widgets.action_editor import ActionEditor
+from tui.widgets.bars import TitleBar
+from tui.widgets.form import Form
+from tui.widgets.reward_editor import RewardEditor, describe
+
+TABS = {"actions": ("f2", "DataTable"), "reward": ("f3", "CodeArea"), "settings": ("f4", "Select")}
+"""Each tab's key, and what takes the focus there."""
+
+
+class _CarChoice(BaseModel):
+    car: Literal["v4", "v5", "v6"] = Field(
+        "v5",
+        description="The version of DeepRacer's simulator whose car to drive. v4 has more grip "
+        "and slower steering than v5.",
+    )
+
+
+class _Setup(Settings, _CarChoice):
+    pass
+
+
+class Garage(Page):
+    HELP = """
+    A model is DeepRacer's three files: its actions, its reward function and its settings.
+    Saving writes only the files that you changed, and keeps any keys that Hairpin does not use.
+
+    Check calls the reward through whole laps and crashes, in a process of its own, and says what
+    would fail here or in DeepRacer. A setting left empty takes our tuned value.
+    """
+    AUTO_FOCUS = "DataTable"
+    BINDINGS = [
+        Binding("escape", "back", "Back", priority=True),
+        Binding("ctrl+s", "save", "Save", tooltip="Save the model's files"),
+        Binding("ctrl+t", "train", "Train", tooltip="Save, and train"),
+        Binding("ctrl+r", "check", "Check", tooltip="Try the reward on the chosen track"),
+        Binding("ctrl+o", "open", "Open", tooltip="Open another model's folder", show=False),
+        *(
+            Binding(
+                f"{key},{number}", f"tab('{tab}')", tab.title(), False, tooltip=f"Edit the {tab}"
+            )
+            for number, (tab, (key, _)) in enumerate(TABS.items(), start=1)
+        ),
+    ]
+
+    def __init__(self, model: Model) -> None:
+        super().__init__()
+        self._actions = ActionEditor(model.actions, CARS[model.car])
+        self._reward = RewardEditor(model.sources[REWARD_FILE])
+        self._form = Form(
+            _Setup, model.settings.model_dump(exclude_unset=True) | {"car": model.car}
+        )
+        self._checking: Job | None = None
+
+    def compose(self) -> ComposeResult:
+        yield TitleBar("Garage")
+        with TabbedContent():
+            editors = self._actions, self._reward, self._form
+            for (tab, (key, _)), editor in zip(TABS.items(), editors, strict=True):
+                yield TabPane(f"{key.upper()} {tab.title()}", editor, id=tab)
+        yield Footer(compact=True, show_command_palette=False)
+
+    def on_mount(self) -> None:
+        self.set_interval(0.1, self._follow_check)
+
+    def on_unmount(self) -> None:
+        if self._checking:
+            self._checking.close(patience=0)
+
+    def _edited(self) -> Model:
+        """Raises InputError while the form holds a bad value."""
+        settings = self._form.values()
+        model = self.bench.model.with_car(settings.pop("car")).with_settings(settings)
+        return model.with_actions(self._actions.actions).with_reward(self._reward.area.text)
+
+    @property
+    def has_unsaved_edits(self) -> bool:
+        try:
+            return self._edited().files != self.bench.model.files
+        except InputError:
+            return True
+
+    @on(ActionEditor.Changed)
+    @on(Form.Changed)
+    @on(TextArea.Changed)
+    def _show_state(self) -> None:
+        state = Content.styled("● unsaved" if self.has_unsaved_edits else "", "$accent")
+        self.query_one(TitleBar).set(f"· {self.bench.model.name} · {self.bench.path}", state)
+
+    @on(TabbedContent.TabActivated)
+    def _update_car(self) -> None:
+        try:
+            self._actions.set_car(CARS[self._edited().car])
+        except InputError:
+            return
+
+    def action_tab(self, tab: str) -> None:
+        self.set_focus(None)
+        self.query_one(TabbedContent).active = tab
+        self.query(f"#{tab} {TABS[tab][1]}").first().focus()
+
+    def save_edits(self) -> bool:
+        try:
+            self.bench.save(self._edited())
+        except InputError as error:
+            self.app.complain(error)
+            return False
+        self._show_state()
+        return True
+
+    def action_save(self) -> None:
+        if self.save_edits():
+            self.notify(f"Saved in {self.bench.model.folder}", markup=False, timeout=2)
+
+    def action_train(self) -> None:
+        if self.save_edits():
+            if inspect_model(self.bench.model).errors:
+                self.action_check()
+            else:
+                self.app.pop_screen()
+                self.app.call_later(self.app.action_go, "train")
+
+    def action_open(self) -> None:
+        before = self.bench.model
+
+        def reopen(_: None) -> None:
+            if self.bench.model is not before:
+                self.app.switch_screen(Garage(self.bench.model))
+
+        ask = Ask("The path of a model's folder", lambda path: self.bench.open_model(Path(path)))
+        self.after_settling_edits(lambda: self.app.push_screen(ask, reopen))
+
+    def action_check(self) -> None:
+        try:
+            model = self._edited()
+        except InputError as error:
+            self.app.complain(error)
+            return
+        self.action_tab("reward")
+        if self._checking:
+            self._checking.close(patience=0)
+        self._verdict, self._checking = inspect_model(model), None
+        self._printed: list[str] = []
+        if self._verdict.errors:
+            self._show_verdict(self._verdict)
+        else:
+            self._checking = self.app.keep(start_trial_drive(model, self.bench.track))
+            self._reward.show_findings(Content("Trying the reward…"))
+
+    def _follow_check(self) -> None:
+        if not (job := self._checking):
+            return
+        for message in job.poll():
+            if isinstance(message, Preparing):
+                self._reward.show_findings(Content(f"{message.stage} {message.share:.0%}"))
+            elif isinstance(message, Printed):
+                self._printed = message.lines[-5:]
+            add_result(self._verdict, message)
+        if job.over:
+            self._checking = None
+            self._show_verdict(self._verdict)
+
+    def _show_verdict(self, verdict: Verdict) -> None:
+        lines = [describe(fault, "$error") for fault in verdict.errors]
+        if not lines:
+            lines.append(Content.styled(f"✓ It runs on {self.bench.track.name}.", "$success"))
+        lines += [describe(fault, "$warning") for fault in verdict.warnings]
+        lines += [Content.assemble(("printed: ", "$secondary"), line) for line in self._printed]
+        first = next(iter(verdict.errors + verdict.warnings), None)
+        self._reward.show_findings(Content("\n").join(lines), first, jump=bool(verdict.errors))

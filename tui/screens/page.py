@@ -1,0 +1,56 @@
+"""What every full screen has in common."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, ClassVar
+
+from textual.binding import Binding
+from textual.events import Resize
+from textual.screen import Screen
+
+from tui.screens.dialogs import Choose
+from tui.workbench import Workbench
+
+if TYPE_CHECKING:
+    from tui.app import HairpinApp
+
+FRAME_SECONDS = 1 / 30
+ROOMY_SIZE = (120, 34)
+"""Below this, a page has the class `compact`."""
+
+
+class Page(Screen[None]):
+    app: "HairpinApp"
+
+    HELP: ClassVar[str] = ""
+    BINDINGS = [Binding("escape", "back", "Back")]
+
+    @property
+    def bench(self) -> Workbench:
+        return self.app.bench
+
+    def on_resize(self, event: Resize) -> None:
+        width, height = event.size
+        self.set_class(width < ROOMY_SIZE[0] or height < ROOMY_SIZE[1], "compact")
+        self.refresh_bindings()
+
+    @property
+    def has_unsaved_edits(self) -> bool:
+        return False
+
+    def save_edits(self) -> bool:
+        """Whether it worked."""
+        return True
+
+    def after_settling_edits(self, leave: Callable[[], object]) -> None:
+        def answered(choice: str | None) -> None:
+            if choice == "Discard" or (choice == "Save" and self.save_edits()):
+                leave()
+
+        if not self.has_unsaved_edits:
+            leave()
+        elif not isinstance(self.app.screen, Choose):
+            choices = {"Save": "", "Discard": "", "Keep editing": ""}
+            self.app.push_screen(Choose("You have unsaved changes", choices), answered)
+
+    def action_back(self) -> None:
+        self.after_settling_edits(self.app.pop_screen)

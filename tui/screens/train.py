@@ -1,0 +1,250 @@
+"""Train: watch a run learn."""
+
+import time
+from collections import deque
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Container, Horizontal
+from textual.content import Content
+from textual.widgets import Footer
+
+from agents.garage import messages
+from agents.garage.check import has_own_hyperparameters, substitutions
+from agents.garage.job import Job
+from agents.garage.messages import FLAT_OUT, LIVE_PACE
+from agents.garage.run import Run, create_run
+from agents.garage.training import plan_budget, start_training
+from sim.race.cars import CARS
+from sim.race.faults import REWARD_FILE, Fault, RewardError
+from tracks.errors import InputError
+from tui.film import Film
+from tui.screens.page import FRAME_SECONDS, Page
+from tui.widgets.bars import Readout, TitleBar, clock, gauge, short
+from tui.widgets.followed_car import FollowedCar
+from tui.widgets.learning_charts import LearningCharts
+from tui.widgets.track_view import TrackView
+
+PACES = (1.0, 2.0, LIVE_PACE, 6.0, 12.0, 25.0, 50.0, FLAT_OUT)
+VIEWS = ("laps-view", "car-view", "reward-view")
+"""What lies beside the circuit when there is no room for everything."""
+CARS_PER_METRE = 0.6
+
+
+class Train(Page):
+    HELP = """
+    Hundreds of cars try the track at once, and some of them are shown. Yellow is the followed
+    car, white is the best checkpoint so far, and red marks are where cars left the road.
+
+    In the charts, blue is training, where cars try random actions to explore. Yellow is
+    evaluation, where they do their best. Entropy falls as the policy makes up its mind, KL is the
+    size of an update, and explained variance is how well it foresees its reward.
+
+    Pace never changes what is learned. Above 3×, the picture plays short clips of the training.
+    The run is saved as it goes, and r on Home resumes it.
+    """
+    AUTO_FOCUS = ""
+    BINDINGS = [
+        Binding("space", "pause", "Pause", tooltip="Pause, or carry on"),
+        Binding("plus,equals_sign", "pace(1)", "Pace", key_display="+/-", tooltip="Train faster"),
+        Binding("minus", "pace(-1)", "Slower", show=False, tooltip="Train slower"),
+        Binding("f", "flat_out", "Flat out", tooltip="Train flat out, or go back to watching"),
+        Binding("e", "edit", "Reward", tooltip="Edit the reward, and carry on from these weights"),
+        Binding("c", "camera", "Camera", tooltip="Chase a car, or see the whole circuit"),
+        Binding("n", "next_car", "Next car", show=False, tooltip="Follow another car"),
+        Binding("v", "view", "View", tooltip="Show the other panels"),
+        Binding("u", "tuned", "Tuned", tooltip="Start again with our tuned hyperparameters"),
+    ]
+
+    def __init__(self, run: Run, is_bench_model: bool = True, tuned: bool = False) -> None:
+        super().__init__(classes=VIEWS[0])
+        self.run, self._is_bench_model, self._tuned = run, is_bench_model, tuned
+        self.film, self.pace, self.paused = Film(), LIVE_PACE, False
+        self.progress = messages.Progress(0, 0.0, 0, None)
+        self._job: Job | None = None
+        self._pace_sent: float | None = None
+        self._restart_wanted = True
+        self._fault: Fault | None = None
+        self._notice: Content | None = Content("Starting…")
+        self._best: messages.Score | None = None
+        self._first_lap: float | None = None
+        self._recent: deque[messages.Progress] = deque(maxlen=15)
+        self._frames, self._last_frame = 0, time.monotonic()
+        self._circuit = TrackView(run.tracks[0])
+        self._followed = FollowedCar(CARS[run.record.car])
+        self._charts = LearningCharts(run.model.actions)
+
+    def compose(self) -> ComposeResult:
+        yield TitleBar("Train")
+        with Horizontal():
+            with Container(id="stage"):
+                yield self._circuit
+                yield self._followed
+            yield self._charts
+        yield Readout(id="news")
+        yield Footer(compact=True, show_command_palette=False)
+
+    def on_mount(self) -> None:
+        self._start()
+        self._add_metrics(self.run.metrics())
+        for note in filter(None, (*substitutions(self.run.model), self.run.tracks[0].note)):
+            self.notify(str(note), severity="warning", markup=False, timeout=8)
+        self.set_interval(FRAME_SECONDS, self._frame)
+
+    def on_unmount(self) -> None:
+        if self._job:
+            self._job.stop()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "tuned":
+            return (
+                self._is_bench_model and not self._tuned and has_own_hyperparameters(self.run.model)
+            )
+        return action != "view" or self.has_class("compact")
+
+    def _start(self) -> None:
+        self._restart_wanted, self._fault, self._pace_sent = False, None, self.pace
+        self._recent.clear()
+        try:
+            budget = plan_budget(self.run, open_ended=True)
+            self._job = self.app.keep(start_training(self.run, budget, self.pace, film=True))
+        except InputError as error:
+            self._receive(error)
+
+    def _frame(self) -> None:
+        elapsed, self._last_frame = time.monotonic() - self._last_frame, time.monotonic()
+        pace = self.pace if self.is_active and not self.paused else 0.0
+        if job := self._job:
+            for message in job.poll():
+                self._receive(message)
+            if pace != self._pace_sent:
+                job.send(messages.Pace(pace))
+                self._pace_sent = pace
+        if self._restart_wanted and (job is None or job.over):
+            self._start()
+        if not self.is_active:
+            return
+        self._frames += 1
+        self.film.advance(elapsed, pace)
+        if self.film.has_begun:
+            self._circuit.draw(self.film.scene(int(8 + self.run.tracks[0].length * CARS_PER_METRE)))
+        # The panels take turns, and are slower than the circuit, to leave the cores to training.
+        if self._frames % 3 == 0 and self.film.has_begun:
+            self._followed.draw(self.film)
+        elif self._frames % 6 == 1:
+            self._show_status()
+        elif self._frames % 6 == 5:
+            self._charts.paint_next()
+
+    def _receive(self, message: object) -> None:
+        match message:
+            case messages.Frame():
+                self.film.add(message)
+            case messages.Exits(places):
+                self.film.add_exits(places)
+            case messages.Progress():
+                self.progress, self._notice = message, None
+                self._recent.append(message)
+            case messages.Metrics():
+                self._add_metrics([message])
+            case messages.NewBest(score, path):
+                self._best, self.film.ghost = score, path
+            case messages.Printed(lines):
+                self._followed.print(lines)
+            case messages.Preparing(stage, share):
+                self._notice = Content.assemble(gauge(share, 20, "$accent"), f" {stage}…")
+            case messages.Summary(stopped_because="episodes"):
+                self._notice = Content(
+                    "Reached term_cond_max_episodes. Space trains as many again."
+                )
+            case RewardError(fault=fault) if not self._restart_wanted:
+                self._fault = fault
+                self._notice = Content.styled(
+                    f"e mends it · {fault.place}: {fault.cause}", "$error"
+                )
+                if self.is_active:
+                    self.action_edit()
+            case InputError() if not self._restart_wanted:
+                self._notice = Content.styled("Training stopped. Space tries again.", "$error")
+                self.app.complain(message)
+
+    def _add_metrics(self, rows: list[messages.Metrics]) -> None:
+        self._charts.add(rows)
+        if self._first_lap is None:
+            self._first_lap = next((row.seconds for row in rows if row.eval_clean_share), None)
+
+    def _show_status(self) -> None:
+        record, now = self.run.record, self.progress
+        then = self._recent[0] if self._recent else now
+        rate = (now.steps - then.steps) / max(now.seconds - then.seconds, 1e-9)
+        pace = "flat out" if self.pace == FLAT_OUT else f"{self.pace:g}×"
+        self.query_one(TitleBar).set(
+            f"· {record.model} on {record.tracks[0]} · {record.car}{' · tuned' * self._tuned}",
+            Content.assemble(
+                f"{clock(now.seconds)}  {short(now.steps)} steps  {short(round(rate, -2))}/s  ",
+                ("paused" if self.paused else pace, "bold $accent"),
+            ),
+        )
+        self.query_one("#news", Readout).show(self._notice or self._news())
+
+    def _news(self) -> Content:
+        first, latest = self._first_lap, self._charts.latest
+        items = ["No clean lap yet" if first is None else f"First clean lap at {clock(first)}"]
+        if self._best:
+            items.append(f"best {self._best}")
+        if latest and latest.most_exits_waypoint is not None:
+            items.append(f"most exits near waypoint {latest.most_exits_waypoint}")
+        return Content(" · ".join(items))
+
+    def action_pause(self) -> None:
+        if self._job is None or self._job.over:
+            self._restart_wanted = True
+        else:
+            self.paused = not self.paused
+        self._show_status()
+
+    def action_pace(self, change: int) -> None:
+        self._set_pace(PACES[min(max(PACES.index(self.pace) + change, 0), len(PACES) - 1)])
+
+    def action_flat_out(self) -> None:
+        self._set_pace(LIVE_PACE if self.pace == FLAT_OUT else FLAT_OUT)
+
+    def _set_pace(self, pace: float) -> None:
+        if pace != self.pace:
+            self.film.skip_ahead()
+        self.pace, self.paused = pace, False
+        self._show_status()
+
+    def action_camera(self) -> None:
+        self._circuit.swap_camera()
+
+    def action_next_car(self) -> None:
+        self.film.follow_next()
+
+    def action_view(self) -> None:
+        shown = next(index for index, view in enumerate(VIEWS) if self.has_class(view))
+        self.remove_class(VIEWS[shown]).add_class(VIEWS[(shown + 1) % len(VIEWS)])
+        self._charts.on_resize()
+
+    def action_tuned(self) -> None:
+        try:
+            run = create_run(self.run.model, self.run.tracks, tuned=True)
+        except (InputError, OSError) as error:
+            self.app.complain(error)
+        else:
+            self.app.switch_screen(Train(run, tuned=True))
+
+    def action_edit(self) -> None:
+        from tui.screens.edit_reward import EditReward
+
+        self.app.push_screen(
+            EditReward(self.run.model.sources[REWARD_FILE], self._fault, self._apply)
+        )
+
+    def _apply(self, reward: str) -> None:
+        if self._is_bench_model:
+            self.bench.save(self.bench.model.with_reward(reward))
+        self.run.replace_reward(self.run.model.with_reward(reward))
+        self._restart_wanted, self.paused = True, False
+        if self._job:
+            self._job.stop()

@@ -1,0 +1,154 @@
+"""The action space as an editable table beside its plot."""
+
+from collections.abc import Sequence
+
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical
+from textual.message import Message
+from textual.widgets import DataTable, Input, Static
+
+from agents.garage.actions import MAX_ACTIONS, MIN_ACTIONS, Action, Grid
+from agents.garage.settings import validated
+from sim.race.cars import Car
+from tracks.errors import InputError
+from tui.screens.dialogs import Ask, Dialog
+from tui.widgets.action_plot import ActionPlot
+from tui.widgets.form import Form
+
+COLUMNS = {"steering_angle": "Steering °", "speed": "Speed m/s"}
+QUESTIONS = {"steering_angle": "Steering in degrees; positive is left", "speed": "Speed in m/s"}
+NUDGES = {"steering_angle": 1.0, "speed": 0.1}
+
+
+class ActionEditor(Horizontal):
+    BINDINGS = [
+        Binding("a", "add", "Add", tooltip="Add a copy of this action"),
+        Binding("x,delete", "remove", "Remove", tooltip="Remove this action"),
+        Binding("g", "grid", "Grid", tooltip="Replace the actions with a generated grid"),
+        Binding("plus,equals_sign", "nudge(1)", "More", show=False, tooltip="Raise this value"),
+        Binding("minus", "nudge(-1)", "Less", show=False, tooltip="Lower this value"),
+    ]
+
+    class Changed(Message):
+        pass
+
+    def __init__(self, actions: Sequence[Action], car: Car) -> None:
+        super().__init__()
+        self.actions, self._car = list(actions), car
+        self._table: DataTable[Text] = DataTable(zebra_stripes=True)
+
+    def compose(self) -> ComposeResult:
+        yield self._table
+        with Vertical():
+            yield ActionPlot()
+            yield Static(id="action-notes", markup=False)
+
+    def on_mount(self) -> None:
+        self._table.add_columns(*COLUMNS.values())
+        self._fill(0)
+
+    def set_car(self, car: Car) -> None:
+        self._car = car
+        self._plot()
+
+    def _fill(self, row: int) -> None:
+        table, column = self._table, self._table.cursor_column
+        table.clear()
+        for index, action in enumerate(self.actions):
+            table.add_row(*(_cell(action, field) for field in COLUMNS), label=str(index))
+        table.move_cursor(row=min(row, len(self.actions) - 1), column=column)
+        self._plot()
+        self.post_message(self.Changed())
+
+    def _plot(self) -> None:
+        car, selected = self._car, min(self._table.cursor_row, len(self.actions) - 1)
+        self.query_one(ActionPlot).show_space(self.actions, car, selected)
+        notes = f"{len(self.actions)} actions · enter edits · + and - nudge"
+        if beyond := sum(action.is_beyond(car) for action in self.actions):
+            notes += (
+                f"\n× {beyond} will be clipped to {car.max_steering:g}° and {car.max_speed:g} m/s"
+            )
+        self.query_one("#action-notes", Static).update(notes)
+
+    def on_data_table_cell_highlighted(self) -> None:
+        self._plot()
+
+    @property
+    def _cursor(self) -> tuple[Action, str]:
+        return self.actions[self._table.cursor_row], list(COLUMNS)[self._table.cursor_column]
+
+    def on_data_table_cell_selected(self) -> None:
+        action, field = self._cursor
+        self.app.push_screen(Ask(QUESTIONS[field], self._set, f"{getattr(action, field):g}"))
+
+    def _set(self, text: str) -> None:
+        action, field = self._cursor
+        edited = validated(Action, action.model_dump() | {field: text.replace(",", ".")})
+        self.actions[self._table.cursor_row] = edited
+        self._table.update_cell_at(self._table.cursor_coordinate, _cell(edited, field))
+        self._plot()
+        self.post_message(self.Changed())
+
+    def action_nudge(self, direction: int) -> None:
+        action, field = self._cursor
+        try:
+            self._set(str(round(getattr(action, field) + direction * NUDGES[field], 6)))
+        except InputError:
+            self.app.bell()
+
+    def action_add(self) -> None:
+        if len(self.actions) >= MAX_ACTIONS:
+            self.notify(f"{MAX_ACTIONS} actions is the limit.", severity="warning")
+            return
+        self.actions.insert(self._table.cursor_row, self._cursor[0])
+        self._fill(self._table.cursor_row + 1)
+
+    def action_remove(self) -> None:
+        if len(self.actions) <= MIN_ACTIONS:
+            self.notify(f"A model needs at least {MIN_ACTIONS} actions.", severity="warning")
+            return
+        del self.actions[self._table.cursor_row]
+        self._fill(self._table.cursor_row)
+
+    def action_grid(self) -> None:
+        def replace(actions: list[Action] | None) -> None:
+            if actions:
+                self.actions = actions
+                self._fill(0)
+
+        self.app.push_screen(GridDialog(self._car), replace)
+
+
+class GridDialog(Dialog[list[Action]]):
+    def __init__(self, car: Car) -> None:
+        super().__init__()
+        self._car = car
+        self._actions: list[Action] = []
+
+    def compose(self) -> ComposeResult:
+        with self.framed("Generate a grid of actions", "enter replace the actions · esc cancel"):
+            yield Form(Grid, {})
+            yield ActionPlot()
+
+    def on_form_changed(self) -> None:
+        try:
+            values = self.query_one(Form).values()
+        except InputError:
+            self._actions = []
+            return
+        self._actions = Grid(**{k: v for k, v in values.items() if v is not None}).actions()
+        self.query_one(ActionPlot).show_space(self._actions, self._car, selected=None)
+
+    def on_mount(self, _: events.Mount) -> None:
+        self.on_form_changed()
+
+    def on_input_submitted(self, _: Input.Submitted) -> None:
+        if len(self._actions) >= MIN_ACTIONS:
+            self.dismiss(self._actions)
+
+
+def _cell(action: Action, field: str) -> Text:
+    return Text(f"{getattr(action, field):g}", justify="right")

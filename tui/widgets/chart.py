@@ -1,0 +1,81 @@
+"""A small live chart against steps."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.content import Content
+from textual_plot import HiResMode, NumericAxisFormatter, PlotWidget
+
+from tracks.track import Floats
+from tui.widgets.bars import Readout, short
+
+
+class Series(NamedTuple):
+    x: Floats
+    y: Floats
+    colour: str
+
+
+class _Ticks(NumericAxisFormatter):
+    most = 3
+
+    def get_ticks_and_labels(
+        self, min_: float, max_: float, max_ticks: int = 8
+    ) -> tuple[list[float], list[str]]:
+        ticks = self.get_ticks(min_, max_, self.most)
+        return ticks, [short(tick) for tick in ticks]
+
+
+class Chart(Vertical):
+    def __init__(self, id: str, limits: tuple[float, float] | None = None) -> None:
+        super().__init__(id=id)
+        self._limits = limits
+        self.heading = Readout()
+        self._plot = PlotWidget(allow_pan_and_zoom=False)
+        self._plot.can_focus = False
+        self._x_ticks, self._y_ticks = _Ticks(), _Ticks()
+
+    def compose(self) -> ComposeResult:
+        yield self.heading
+        yield self._plot
+
+    def on_mount(self) -> None:
+        plot = self._plot
+        plot.margin_top, plot.margin_bottom, plot.margin_left = 0, 1, 6
+        plot.set_x_formatter(self._x_ticks)
+        plot.set_y_formatter(self._y_ticks)
+        plot.show_legend(is_visible=False)
+
+    def draw(
+        self, heading: Content, lines: Sequence[Series], star: tuple[float, float] | None = None
+    ) -> None:
+        self.heading.show(heading)
+        plot, (width, height) = self._plot, self._plot.size
+        self._x_ticks.most, self._y_ticks.most = max(width // 11, 2), max(height // 3, 2)
+        plot.clear()
+        lines = [_reduced(line, max(width, 8)) for line in lines]
+        values = np.concatenate([line.y for line in lines])
+        if star:
+            values = np.append(values, star[1])
+        low, high = self._limits or ((values.min(), values.max()) if len(values) else (0, 1))
+        spare = 0 if high - low > 1e-6 * abs(high) + 1e-200 else abs(high) / 10 or 1
+        plot.set_ylimits(float(low - spare), float(high + spare))
+        plot.set_xlimits(0, max([1000.0, *(line.x[-1] for line in lines if len(line.x))]))
+        for line in lines:
+            if len(line.x):
+                plot.plot(line.x, line.y, line.colour, HiResMode.BRAILLE)
+        if star:
+            plot.scatter([star[0]], [star[1]], marker="★", marker_style="bold #ffffff")
+
+
+def _reduced(line: Series, buckets: int) -> Series:
+    """One mean for each column of the chart, since drawing is slow and finer would not show."""
+    known = np.abs(line.y) < 1e300
+    x, y = line.x[known], line.y[known]
+    if len(x) <= buckets:
+        return Series(x, y, line.colour)
+    _, starts, counts = np.unique((x / x[-1] * buckets).astype(int), True, return_counts=True)
+    return Series(x[starts + counts - 1], np.add.reduceat(y, starts) / counts, line.colour)

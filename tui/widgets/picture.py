@@ -1,0 +1,70 @@
+"""Show pixels in the terminal, two to a cell."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
+
+import numpy as np
+from rich.color import Color
+from rich.segment import Segment
+from rich.style import Style
+from textual.filter import ANSIToTruecolor, LineFilter
+from textual.geometry import Region
+from textual.strip import Strip
+from textual.widget import Widget
+
+from sim.render.scene import Pixels, Size
+
+
+@lru_cache(maxsize=4096)
+def _colour(rgb: int) -> Color:
+    return Color.from_rgb(rgb >> 16, rgb >> 8 & 255, rgb & 255)
+
+
+@lru_cache(maxsize=32_768)
+def _segment(cell: int, length: int) -> Segment:
+    if length > 1:
+        text, style, _ = _segment(cell, 1)
+        return Segment(text * length, style)
+    upper, lower = cell >> 24, cell & 0xFFFFFF
+    if upper == lower:
+        return Segment(" ", Style.from_color(None, _colour(lower)))
+    return Segment("▀", Style.from_color(_colour(upper), _colour(lower)))
+
+
+class Picture(Widget):
+    """Equal neighbours become one segment, and only the rows that changed are painted again."""
+
+    ALLOW_SELECT = False
+
+    def __init__(self, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.auto_links = False
+        self._cells = np.zeros((0, 0), np.int64)
+
+    @property
+    def pixel_size(self) -> Size | None:
+        """None while it is hidden, or too small to draw in."""
+        width, height = self.size
+        return (width, 2 * height) if width >= 4 and height >= 2 else None
+
+    def show(self, pixels: Pixels) -> None:
+        before, self._cells = self._cells, pixels[0::2].astype(np.int64) << 24 | pixels[1::2]
+        if before.shape != self._cells.shape:
+            self.refresh()
+        elif rows := np.flatnonzero((before != self._cells).any(axis=1)).tolist():
+            self.refresh(*(Region(0, row, before.shape[1], 1) for row in rows))
+
+    def render_line(self, y: int) -> Strip:
+        if y >= len(self._cells):
+            return Strip.blank(self.size.width, self.rich_style)
+        row = self._cells[y]
+        cuts = [0, *((row[1:] != row[:-1]).nonzero()[0] + 1).tolist(), len(row)]
+        cells = row.tolist()
+        return Strip(
+            [_segment(cells[start], end - start) for start, end in pairwise(cuts)], len(row)
+        )
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        # Pixels hold no ANSI colours, and that filter would hash every segment's style.
+        return [f for f in super().get_line_filters() if not isinstance(f, ANSIToTruecolor)]

@@ -1,0 +1,39 @@
+"""The model and track that the screens share."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from agents.garage.model import Model, load_model, new_model
+from sim.race.faults import REWARD_FILE
+from tracks.errors import InputError
+from tracks.library import DEFAULT_TRACK, load_track
+from tracks.storage import data_home
+
+
+class Workbench:
+    def __init__(self, model: Path | None = None, track: str | None = None) -> None:
+        self.track = load_track(track or DEFAULT_TRACK)
+        self.best_laps: dict[tuple[str, str, bool], float] = {}
+        """The player's, since the app opened, by track, car and direction."""
+        own = data_home() / "models" / "starter"
+        if model or (own / REWARD_FILE).exists():
+            self.open_model(model or own)
+        else:
+            self.path, self.model = own, replace(new_model(), folder=own)
+
+    def open_model(self, path: Path) -> None:
+        self.model = load_model(path)
+        self.path = path.expanduser()
+
+    def reload(self) -> None:
+        """Pick up what another editor has saved."""
+        if self.path.exists():
+            self.open_model(self.path)
+
+    def save(self, edited: Model) -> None:
+        reward_file = self.path if self.path.suffix.lower() == ".py" else None
+        try:
+            edited.save(edited.folder, since=self.model, reward_file=reward_file)
+        except OSError as error:
+            raise InputError(f"Could not save in {edited.folder}: {error.strerror}.") from None
+        self.model = edited
