@@ -46,6 +46,8 @@ class Rollout:
         self._fleet, self._rewards, self._commands, self._steps = fleet, rewards, commands, steps
         self._rng = np.random.default_rng(seed)
         self._earned = np.zeros(len(fleet))
+        self.steps_in_hand = 0
+        """Driven in the iteration under way."""
 
     def collect(
         self, policy: Policy, after_step: Callable[[Floats], None]
@@ -63,6 +65,7 @@ class Rollout:
             self._earned += rewards
             ended = just_ended.copy()
             rows.append((actions, log_probs, rewards, ended, driving))
+            self.steps_in_hand += int(np.count_nonzero(driving))
             after_step(rewards)
             if finishers := ended.nonzero()[0].tolist():
                 endings += map(self._ending, finishers)
@@ -71,6 +74,7 @@ class Rollout:
             observations.append(fleet.observations.copy())
             if finishers and not self._steps and parked.all():
                 break
+        self.steps_in_hand = 0
         return Batch(np.array(observations), *map(np.array, zip(*rows, strict=True))), endings
 
     def _ending(self, car: int) -> Ending:

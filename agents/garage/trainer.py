@@ -106,6 +106,7 @@ class Trainer:
         if self._last.tally.steps > self._evaluated_at:
             self._evaluate()
         self._tally = tally = self._last.tally
+        self._rollout.steps_in_hand = 0
         self._send_news()
         self._save()
         self._run.note(stopped_because=reason)
@@ -185,7 +186,7 @@ class Trainer:
             self._send_news()
 
     def _send_news(self) -> None:
-        tally = self._tally
+        tally = replace(self._tally, steps=self._tally.steps + self._rollout.steps_in_hand)
         share = max(self._run.record.budget.shares(tally).values(), default=None)
         self._channel.send(Progress(tally.steps, tally.seconds, tally.episodes, share))
         if lines := self._output.take_lines():

@@ -133,7 +133,7 @@ class Chase:
     def _draw_car(self, car: Sprite, distance: float) -> None:
         corners = car_corners(car)
         points = self._project(corners[:, :2], corners[:, 2])
-        if self._focal / distance < 40:
+        if self._focal / distance < 20:
             low, high = points.min(axis=0), points.max(axis=0)
             pygame.draw.rect(self._surface, car.colour, (*low, *np.maximum(0.8 * (high - low), 2)))
             return

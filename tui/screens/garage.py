@@ -25,7 +25,7 @@ from tui.widgets.bars import TitleBar
 from tui.widgets.form import Form
 from tui.widgets.reward_editor import RewardEditor, describe
 
-TABS = {"actions": ("f2", "DataTable"), "reward": ("f3", "CodeArea"), "settings": ("f4", "Select")}
+TABS = {"actions": ("f2", "DataTable"), "reward": ("f3", "CodeArea"), "settings": ("f4", "Dial")}
 """Each tab's key, and what takes the focus there."""
 
 
@@ -55,6 +55,7 @@ class Garage(Page):
         Binding("ctrl+s", "save", "Save", tooltip="Save the model's files"),
         Binding("ctrl+t", "train", "Train", tooltip="Save, and train"),
         Binding("ctrl+r", "check", "Check", tooltip="Try the reward on the chosen track"),
+        Binding("f1,question_mark", "app.help", "Help"),
         Binding("ctrl+o", "open", "Open", tooltip="Open another model's folder", show=False),
         *(
             Binding(
@@ -105,7 +106,8 @@ class Garage(Page):
     @on(Form.Changed)
     @on(TextArea.Changed)
     def _show_state(self) -> None:
-        state = Content.styled("● unsaved" if self.has_unsaved_edits else "", "$accent")
+        unsaved = ("● unsaved", "$accent") if self.has_unsaved_edits else None
+        state = Content.assemble(unsaved or ("^o opens another", "$secondary"))
         self.query_one(TitleBar).set(f"· {self.bench.model.name} · {self.bench.path}", state)
 
     @on(TabbedContent.TabActivated)

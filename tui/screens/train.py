@@ -46,8 +46,10 @@ class Train(Page):
     AUTO_FOCUS = ""
     BINDINGS = [
         Binding("space", "pause", "Pause", tooltip="Pause, or carry on"),
-        Binding("plus,equals_sign", "pace(1)", "Pace", key_display="+/-", tooltip="Train faster"),
-        Binding("minus", "pace(-1)", "Slower", show=False, tooltip="Train slower"),
+        Binding(
+            "plus,equals_sign", "pace(1)", "Pace", key_display="+/-", tooltip="Change the pace"
+        ),
+        Binding("minus", "pace(-1)", "Slower", show=False),
         Binding("f", "flat_out", "Flat out", tooltip="Train flat out, or go back to watching"),
         Binding("e", "edit", "Reward", tooltip="Edit the reward, and carry on from these weights"),
         Binding("c", "camera", "Camera", tooltip="Chase a car, or see the whole circuit"),

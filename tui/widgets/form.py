@@ -10,10 +10,41 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
 from textual.message import Message
-from textual.widgets import Checkbox, Input, Label, Select, Static
+from textual.widget import Widget
+from textual.widgets import Input, Label, Static
 
 from agents.garage.settings import choices, validated
 from tracks.errors import InputError
+
+
+class Dial(Widget, can_focus=True):
+    """One of a few values. Unlike a drop-down, it leaves the up and down keys to the form."""
+
+    BINDINGS = [
+        Binding("right,space", "turn(1)", "Change", key_display="←→"),
+        Binding("left", "turn(-1)", show=False),
+    ]
+
+    class Changed(Message):
+        pass
+
+    def __init__(self, name: str, labels: Mapping[Any, str], value: object) -> None:
+        super().__init__(name=name)
+        self._labels, self.value = labels, value
+
+    def render(self) -> Content:
+        return Content.assemble(
+            ("◂ ", "$secondary"), self._labels[self.value], (" ▸", "$secondary")
+        )
+
+    def action_turn(self, by: int) -> None:
+        values = list(self._labels)
+        self.value = values[(values.index(self.value) + by) % len(values)]
+        self.refresh()
+        self.post_message(self.Changed())
+
+    def on_click(self) -> None:
+        self.action_turn(1)
 
 
 class Form(Vertical):
@@ -30,22 +61,21 @@ class Form(Vertical):
     def __init__(self, schema: type[BaseModel], given: Mapping[str, Any]) -> None:
         super().__init__()
         self._schema, self._given = schema, given
-        self._fields: dict[str, Input | Checkbox | Select[str]] = {}
+        self._fields: dict[str, Input | Dial] = {}
+        for name, field in schema.model_fields.items():
+            value = given.get(name, field.default)
+            if field.annotation is bool:
+                self._fields[name] = Dial(name, {False: "no", True: "yes"}, value)
+            elif words := choices(field):
+                self._fields[name] = Dial(name, dict(zip(words, words, strict=True)), value)
+            else:
+                default = "not set" if field.default is None else str(field.default)
+                text = str(value) if name in given else ""
+                self._fields[name] = Input(text, default, name=name, compact=True)
 
     def compose(self) -> ComposeResult:
         with VerticalScroll(can_focus=False):
             for name, field in self._schema.model_fields.items():
-                value = self._given.get(name, field.default)
-                if field.annotation is bool:
-                    self._fields[name] = Checkbox(_yes_no(value), value, name=name, compact=True)
-                elif words := choices(field):
-                    self._fields[name] = Select.from_values(
-                        words, value=value, allow_blank=False, name=name, compact=True
-                    )
-                else:
-                    text = str(value) if name in self._given else ""
-                    default = "auto" if field.default is None else str(field.default)
-                    self._fields[name] = Input(text, default, name=name, compact=True)
                 with Horizontal(classes="field"):
                     yield Label(name)
                     yield self._fields[name]
@@ -61,17 +91,13 @@ class Form(Vertical):
                     typed[name] = text
             elif name in self._given or widget.value != self._schema.model_fields[name].default:
                 typed[name] = widget.value
-        return dict.fromkeys(self._fields) | validated(self._schema, typed).model_dump(
-            exclude_unset=True
-        )
+        checked = validated(self._schema, typed).model_dump(exclude_unset=True)
+        return dict.fromkeys(self._fields) | checked
 
     @on(Input.Changed)
-    @on(Checkbox.Changed)
-    @on(Select.Changed)
+    @on(Dial.Changed)
     def _changed(self, event: Message) -> None:
         event.stop()
-        if isinstance(event, Checkbox.Changed):
-            event.checkbox.label = _yes_no(event.value)
         self._explain()
         self.post_message(self.Changed())
 
@@ -85,7 +111,3 @@ class Form(Vertical):
         except InputError as error:
             text = Content.styled(str(error), "$error")
         self.query_one("#explanation", Static).update(text)
-
-
-def _yes_no(value: bool) -> str:
-    return "yes" if value else "no"

@@ -29,7 +29,7 @@ class LearningCharts(Vertical):
         self._stale: list[Callable[[], None]] = []
 
     def compose(self) -> ComposeResult:
-        yield Chart("progress", limits=(0, 100))
+        yield Chart("progress", limits=(0, 104))
         with Container(id="pair"):
             yield Chart("laps")
             yield Chart("reward")

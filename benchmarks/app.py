@@ -1,0 +1,139 @@
+"""The app's speed as a terminal sees it, through a real pty. Needs Linux or macOS."""
+
+import argparse
+import json
+import os
+import pty
+import random
+import re
+import select
+import subprocess
+import tempfile
+import termios
+import time
+from pathlib import Path
+
+import psutil
+from common import HAIRPIN, SEEDS, hairpin, show
+
+SYNCHRONISED_OUTPUT_WORKS = b"\x1b[?2026;2$y"
+BEGIN_UPDATE = b"\x1b[?2026h"
+MOVING_CAR = rb"(0\.[1-9]|[1-9]\.\d) m/s"
+CIRCUIT_ROW = re.compile(rb"\x1b\[(\d|[12]\d);1H")
+"""The left edge of the upper rows, where nothing but the circuit is drawn."""
+
+
+class Terminal:
+    def __init__(self, size, track, **environment):
+        self.master, slave = pty.openpty()
+        termios.tcsetwinsize(slave, size[::-1])
+        environment |= {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
+        self.process = subprocess.Popen(
+            [*HAIRPIN, "--track", track],
+            stdin=slave, stdout=slave, stderr=slave, env=os.environ | environment,
+        )  # fmt: skip
+        os.close(slave)
+
+    def read(self, seconds, until=None):
+        seen, deadline = bytearray(), time.perf_counter() + seconds
+        while (left := deadline - time.perf_counter()) > 0:
+            if select.select([self.master], [], [], left)[0]:
+                start = max(len(seen) - 40, 0)
+                seen += os.read(self.master, 1 << 20)
+                if until and re.search(until, seen[start:]):
+                    return seen
+        if until:
+            raise TimeoutError(until)
+        return seen
+
+    def seconds_until(self, pattern, keys=b""):
+        started = time.perf_counter()
+        os.write(self.master, keys)
+        self.read(60, pattern)
+        return time.perf_counter() - started
+
+    def frames_per_second(self, seconds):
+        updates = self.read(seconds).split(BEGIN_UPDATE)
+        drawn = [u for u in updates if any(row != b"1" for row in CIRCUIT_ROW.findall(u))]
+        return len(drawn) / seconds
+
+    def megabytes(self):
+        app = psutil.Process(self.process.pid)
+        return sum(p.memory_info().rss for p in (app, *app.children(recursive=True))) / 1e6
+
+    def close(self):
+        os.write(self.master, b"\x11")  # Ctrl-Q
+        try:
+            self.read(30)
+        except OSError:
+            self.process.wait()
+        os.close(self.master)
+
+
+def last_metrics():
+    run = max((Path(os.environ["HAIRPIN_HOME"]) / "runs").iterdir())
+    return json.loads((run / "metrics.jsonl").read_text().splitlines()[-1])
+
+
+def session(size, track, seed):
+    found = {"headless": hairpin("train", "--track", track, "--seconds", 10, "--seed", seed)}
+    terminal = Terminal(size, track)
+    found["paint"] = terminal.seconds_until("▀".encode())
+    os.write(terminal.master, SYNCHRONISED_OUTPUT_WORKS)
+    terminal.read(1)
+    found["moving"] = terminal.seconds_until(MOVING_CAR, b"t")
+    terminal.read(2)
+    for name, key in (("whole", b""), ("chase", b"c")):
+        os.write(terminal.master, key)
+        found[name] = terminal.frames_per_second(4)
+
+    os.write(terminal.master, b"cf")
+    terminal.read(4)
+    before = last_metrics()
+    found["flat fps"] = terminal.frames_per_second(10)
+    after = last_metrics()
+    found["flat"] = (after["steps"] - before["steps"]) / (after["seconds"] - before["seconds"])
+    found["memory"] = terminal.megabytes()
+    found["keys"] = []
+    for _ in range(15):
+        terminal.read(random.uniform(0.2, 0.4))
+        found["keys"].append(1000 * terminal.seconds_until(b"paused", b" "))
+        found["keys"].append(1000 * terminal.seconds_until(b"flat out", b" "))
+    terminal.close()
+    return found
+
+
+def first_time_ever(size, track):
+    with tempfile.TemporaryDirectory() as cache:
+        terminal = Terminal(size, track, XDG_CACHE_HOME=cache)
+        terminal.seconds_until("▀".encode())
+        seconds = terminal.seconds_until(MOVING_CAR, b"t")
+        terminal.close()
+    return seconds
+
+
+def main(size, track):
+    sessions = [session(size, track, seed) for seed in SEEDS]
+    found = {key: [each[key] for each in sessions] for key in sessions[0]}
+    keys = sorted(latency for latencies in found["keys"] for latency in latencies)
+    show("First paint", found["paint"], ".2f", "s")
+    show("From pressing Train to a moving car", found["moving"], ".2f", "s")
+    show("    with nothing compiled yet", [first_time_ever(size, track) for _ in SEEDS], ".2f", "s")
+    show("Whole circuit", found["whole"], ".1f", "frames/s")
+    show("Chasing a car", found["chase"], ".1f", "frames/s")
+    show("Whole circuit, flat out", found["flat fps"], ".1f", "frames/s")
+    show("A key's answer, flat out", keys, ".0f", "ms")
+    print(f"    95th percentile: {keys[int(0.95 * len(keys))]:.0f} ms")
+    headless = show("Headless", [r["steps_per_second"] for r in found["headless"]], unit="steps/s")
+    in_app = show("Flat out in the app", found["flat"], unit="steps/s")
+    print(f"    {in_app / headless:.0%} of headless")
+    show("Resident memory of all processes", found["memory"], unit="MB")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("track", nargs="?", default="Lakeside")
+    parser.add_argument("--size", default="160x48", help="At least 120x34.")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as os.environ["HAIRPIN_HOME"]:
+        main(tuple(map(int, args.size.split("x"))), args.track)
