@@ -55,7 +55,7 @@ class Worker(Channel):
             stdout=subprocess.PIPE,
             stderr=self._log,
             env=os.environ | ONE_THREAD | KEEP_MEMORY | {"PYTHONHASHSEED": "0"},
-            start_new_session=True,
+            process_group=0,  # a closing terminal hangs up on the parent alone
         )
         assert self.process.stdin and self.process.stdout
         super().__init__(self.process.stdout, self.process.stdin)

@@ -1,5 +1,6 @@
 """The app: its theme, and the way from one screen to another."""
 
+import gc
 from collections.abc import Iterable
 from functools import partial
 
@@ -46,6 +47,7 @@ class HairpinApp(App[None]):
         self.bench, self.drive_car, self._start_driving = bench, car, drive
         self.jobs: list[Job] = []
         """Workers that may still be saving. The app waits for them before it exits."""
+        self._visited: set[str] = set()
         held_keys.install()
         self.register_theme(THEME)
         self.theme = THEME.name
@@ -77,6 +79,10 @@ class HairpinApp(App[None]):
         except OSError as error:
             self.complain(f"{error.filename}: {error.strerror}.")
         else:
+            if place not in self._visited and not self.is_headless:
+                # A full collection would scan all that the screen has imported, and drop frames.
+                self._visited.add(place)
+                gc.freeze()
             await self.push_screen(screen)
 
     def _screen_for(self, place: str) -> Screen[None]:

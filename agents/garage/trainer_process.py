@@ -1,5 +1,7 @@
 """The trainer's process, from start-up to its last message."""
 
+import os
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +13,8 @@ if TYPE_CHECKING:
 
 def serve(channel: Channel, folder: Path, budget: "Budget", pace: float, film: bool) -> None:
     """Ends by sending a Summary, an InputError, or a Summary and then a RewardError."""
+    if film and sys.platform != "win32":
+        os.nice(10)  # the app that shows the film must answer its keys first
     # First of all, and before our own slow imports: torch loads on the other core meanwhile.
     learner = Worker("agents.deep.learner:serve")
     try:

@@ -1,5 +1,6 @@
 """What every full screen has in common."""
 
+import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, ClassVar
 
@@ -13,7 +14,7 @@ from tui.workbench import Workbench
 if TYPE_CHECKING:
     from tui.app import HairpinApp
 
-FRAME_SECONDS = 1 / 30
+FRAME_SECONDS = 1 / 15 if "SSH_CONNECTION" in os.environ else 1 / 30
 ROOMY_SIZE = (120, 34)
 """Below this, a page has the class `compact`."""
 

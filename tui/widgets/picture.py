@@ -21,7 +21,7 @@ def _colour(rgb: int) -> Color:
     return Color.from_rgb(rgb >> 16, rgb >> 8 & 255, rgb & 255)
 
 
-@lru_cache(maxsize=32_768)
+@lru_cache(maxsize=12_000)
 def _segment(cell: int, length: int) -> Segment:
     if length > 1:
         text, style, _ = _segment(cell, 1)
