@@ -45,7 +45,10 @@ class Channel:
 
 
 class Worker(Channel):
-    """Calls `function`, named as "module:name", with a Channel and `args`."""
+    """Calls `function`, named as "module:name", with a Channel and `args`.
+
+    When the function returns, the last message is None.
+    """
 
     def __init__(self, function: str, *args: object) -> None:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as the process
@@ -93,6 +96,7 @@ def _serve() -> None:
     except BaseException:
         traceback.print_exc(file=sys.__stderr__)
         os._exit(1)
+    channel.send(None)
     os._exit(0)  # a thread may be blocked on the channel, and tidying up torch takes a while
 
 

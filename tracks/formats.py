@@ -75,10 +75,10 @@ def _csv_table(text: str) -> Floats:
     rows: list[list[float]] = []
     columns, expected = [0, 1, 2, 3], 4
     for number, line in enumerate(text.splitlines(), start=1):
-        cells = _cells(line)
+        cells = _cells(line.lstrip("# "))
         if not rows and (named := _named_columns(cells, number)):
             columns, expected = named, len(cells)
-        elif not cells or cells[0].startswith("#") or (not rows and _is_title(cells)):
+        elif not cells or line.lstrip().startswith("#") or (not rows and _is_title(cells)):
             continue
         elif not max(columns) < len(cells) <= expected:
             raise InputError(
@@ -123,7 +123,8 @@ def _named_columns(cells: list[str], line: int) -> list[int] | None:
 
 
 def _is_title(cells: list[str]) -> bool:
-    return sum(bool(re.fullmatch(r"[-+−]?[\d.,]+([eE][-+]?\d+)?", cell)) for cell in cells) < 2
+    numbers = sum(bool(re.fullmatch(r"[-+−]?[\d.,]+([eE][-+]?\d+)?", cell)) for cell in cells)
+    return numbers <= max(len(cells) / 2, 1)
 
 
 def _number(cell: str, line: int) -> float:

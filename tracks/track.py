@@ -36,8 +36,30 @@ class Track:
         return bool((self.centre[0] == self.centre[-1]).all())
 
     @cached_property
+    def abreast(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """For each waypoint, the nearest row of the left border and of the right.
+
+        Usually its own, but in some files the borders run a metre ahead or behind.
+        """
+        rows = np.arange(len(self.centre))
+        skew = 2 * np.linalg.norm(self.left - self.right, axis=1).max()
+        shifts = _shifts_within(skew, self.stations)
+        near = rows[:, None] + shifts[np.abs(shifts).argsort(kind="stable")]
+        near = near % rows[-1] if self.closed else near.clip(0, rows[-1])
+        left, right = (
+            near[rows, np.linalg.norm(border[near] - self.centre[:, None], axis=2).argmin(axis=1)]
+            for border in (self.left, self.right)
+        )
+        return left, right
+
+    @cached_property
+    def edges(self) -> tuple[Floats, Floats]:
+        """The left and right border points abreast of each waypoint."""
+        return self.left[self.abreast[0]], self.right[self.abreast[1]]
+
+    @cached_property
     def width(self) -> float:
-        return float(np.median(np.linalg.norm(self.left - self.right, axis=1)))
+        return float(np.median(np.linalg.norm(self.edges[0] - self.edges[1], axis=1)))
 
     @property
     def direction(self) -> str:
@@ -62,7 +84,7 @@ class Track:
         )
 
     def sample(self, line: Floats, stations: Floats) -> Floats:
-        """The points of `line` (the centre or a border) that lie abreast of these stations."""
+        """The points of `line` (the centre or an edge) that lie abreast of these stations."""
         if self.closed:
             stations = stations % self.length
         return np.stack([np.interp(stations, self.stations, axis) for axis in line.T], axis=-1)
@@ -101,14 +123,19 @@ def from_centre_line(
     return Track(name, centre, _border(centre, across, to_left), _border(centre, -across, to_right))
 
 
+def _shifts_within(metres: float, stations: Floats) -> NDArray[np.intp]:
+    """Row offsets that span this distance either way: all of them, or 81 if they are dense."""
+    rows = min(int(metres * len(stations) / stations[-1]), len(stations) // 4)
+    return np.unique(np.linspace(-rows, rows, 81).round().astype(np.intp))
+
+
 def _border(centre: Floats, outward: Floats, reach: Floats | float) -> Floats:
     """Offset the centre line. Inside a corner tighter than `reach`, cut off the loop that forms."""
     reaches = np.broadcast_to(reach, len(centre))
     border: Floats = centre + outward * reaches[:, None]
     stations = distances_along(centre)
-    neighbours = min(int(3 * reaches.max() * len(centre) / stations[-1]), len(centre) // 4)
     on_the_road = np.zeros(len(centre), bool)
-    for shift in np.unique(np.linspace(-neighbours, neighbours, 81).round().astype(int)):
+    for shift in _shifts_within(3 * reaches.max(), stations):
         gap = np.linalg.norm(border - np.roll(centre, shift, axis=0), axis=1)
         on_the_road |= gap < 0.97 * np.minimum(reaches, np.roll(reaches, shift))
     on_the_road[[0, -1]] = False

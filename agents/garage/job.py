@@ -64,12 +64,14 @@ class Job:
         self._reader.join()
 
     def _read(self) -> None:
-        last = None
+        explained = False
         with suppress(EOFError):
-            while True:
-                self._inbox.put(last := self._worker.receive())
+            while (message := self._worker.receive()) is not None:
+                self._inbox.put(message)
+                explained |= isinstance(message, InputError)
+            explained = True
         log = self._worker.close(patience=2)
-        if self._worker.process.returncode and not isinstance(last, InputError):
+        if not explained:
             self._inbox.put(self._cause_of_death(log))
         self._inbox.put(None)
 

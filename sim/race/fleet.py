@@ -30,7 +30,7 @@ class Fleet:
         self.model, self.rules = model, rules
         self.routes = [route for track in tracks for route in (track, track.reversed())]
         self._layouts = [lay_out(route) for route in self.routes]
-        self._roads = pack(self._layouts)
+        self.roads = pack(self._layouts)
         self.cars = np.zeros(size, CAR_STATE)
         self.reports = np.zeros(size, CAR_STATE)
         self.observations = np.zeros((size, RAYS_SIZE), np.float32)
@@ -57,7 +57,7 @@ class Fleet:
             self.episodes_started,
             self.model,
             self.rules,
-            *self._roads,
+            *self.roads,
         )
 
     def step(self, commands: Floats) -> None:
@@ -71,7 +71,7 @@ class Fleet:
             commands,
             self.model,
             self.rules,
-            *self._roads,
+            *self.roads,
         )
 
     def replace_track(self, index: int, track: Track) -> None:
@@ -79,6 +79,6 @@ class Fleet:
         both_ways = slice(2 * index, 2 * index + 2)
         self.routes[both_ways] = track, track.reversed()
         self._layouts[both_ways] = map(lay_out, self.routes[both_ways])
-        self._roads = pack(self._layouts)
+        self.roads = pack(self._layouts)
         self.cars["done"] |= self.cars["track"] == index
         self.restart()

@@ -11,9 +11,6 @@ from sim.race.cars import NOSE, WHEEL_TRACK, WHEELBASE
 from sim.race.routes import CENTRE, LEFT, RIGHT
 from sim.race.state import Record, Records
 
-WHEEL_REACH = math.hypot(NOSE + WHEELBASE / 2, WHEEL_TRACK / 2)
-"""From the nose to the farthest wheel."""
-
 
 @kernel
 def place(car: Record, route: Record, sections: Records, station: float, lane: int) -> None:
@@ -28,10 +25,10 @@ def place(car: Record, route: Record, sections: Records, station: float, lane: i
             high = middle - 1
     here, ahead = sections[low], sections[low + 1]
     share = (within_lap - here.station) / (ahead.station - here.station)
-    from_x, from_y = (here.x[CENTRE] + here.x[lane]) / 2, (here.y[CENTRE] + here.y[lane]) / 2
-    to_x, to_y = (ahead.x[CENTRE] + ahead.x[lane]) / 2, (ahead.y[CENTRE] + ahead.y[lane]) / 2
-    car.centre_x = from_x + share * (to_x - from_x)
-    car.centre_y = from_y + share * (to_y - from_y)
+    x = here.x[CENTRE] + share * (ahead.x[CENTRE] - here.x[CENTRE])
+    y = here.y[CENTRE] + share * (ahead.y[CENTRE] - here.y[CENTRE])
+    _, lane_x, lane_y = nearest(route, sections, lane, low, x, y)
+    car.centre_x, car.centre_y = (x + lane_x) / 2, (y + lane_y) / 2
     car.yaw = math.atan2(ahead.y[CENTRE] - here.y[CENTRE], ahead.x[CENTRE] - here.x[CENTRE])
     car.velocity = car.yaw_rate = car.moved = car.steering_angle = car.speed = 0.0
     car.section = low - route.first
@@ -66,16 +63,18 @@ def measure(car: Record, route: Record, sections: Records) -> None:
     car.track_width = math.sqrt(_squared(left_x - right_x, left_y - right_y))
     car.is_left_of_center = _squared(x - left_x, y - left_y) < _squared(x - right_x, y - right_y)
 
-    room = min(_squared(mid_x - left_x, mid_y - left_y), _squared(mid_x - right_x, mid_y - right_y))
     wheels_on = 4
-    if (car.distance_from_center + WHEEL_REACH) ** 2 >= room:
+    for border, edge_x, edge_y in ((LEFT, left_x, left_y), (RIGHT, right_x, right_y)):
+        # No border comes nearer to `mid` than its edge point, so a wheel within that is safe.
+        room = _squared(mid_x - edge_x, mid_y - edge_y)
         for wheel in range(4):
             forward, left = (wheel // 2 - 0.5) * WHEELBASE, (wheel % 2 - 0.5) * WHEEL_TRACK
             wheel_x = car.centre_x + forward * cos - left * sin
             wheel_y = car.centre_y + forward * sin + left * cos
-            wheels_on -= border_crossed(route, sections, index, wheel_x, wheel_y) != CENTRE
+            if _squared(wheel_x - mid_x, wheel_y - mid_y) >= room:
+                wheels_on -= is_beyond(route, sections, border, index, wheel_x, wheel_y)
     car.all_wheels_on_track = wheels_on == 4
-    car.is_offtrack = wheels_on == 0
+    car.is_offtrack = wheels_on <= 0
 
 
 @kernel
@@ -83,7 +82,7 @@ def nearest(
     route: Record, sections: Records, line: int, start: int, x: float, y: float
 ) -> tuple[int, float, float]:
     """Walk from section `start` to the nearest point of a line. Returns its section and place."""
-    best = start
+    best = start = min(max(start + sections[start].abreast[line], route.first), route.last)
     least, best_x, best_y = _project(sections[start], sections[start + 1], line, x, y)
     for direction in (1, -1):
         index = start + direction
@@ -97,19 +96,22 @@ def nearest(
 
 
 @kernel
-def border_crossed(route: Record, sections: Records, start: int, x: float, y: float) -> int:
-    """LEFT or RIGHT for a point beyond that border; CENTRE for one on the road."""
-    index = start
-    while index < route.last and _is_past(sections[index + 1], x, y):
-        index += 1
-    while index > route.first and not _is_past(sections[index], x, y):
-        index -= 1
-    here, ahead = sections[index], sections[index + 1]
-    if _side(here.x[LEFT], here.y[LEFT], ahead.x[LEFT], ahead.y[LEFT], x, y) > 0:
-        return LEFT
-    if _side(here.x[RIGHT], here.y[RIGHT], ahead.x[RIGHT], ahead.y[RIGHT], x, y) < 0:
-        return RIGHT
-    return CENTRE
+def is_beyond(
+    route: Record, sections: Records, border: int, start: int, x: float, y: float
+) -> bool:
+    """Whether a point lies off the road on the side of `border`, which is LEFT or RIGHT."""
+    index, near_x, near_y = nearest(route, sections, border, start, x, y)
+    # At a corner of the border, the two pieces that meet there have an equal say.
+    along_x = along_y = 0.0
+    for piece in range(max(index - 1, route.first), min(index + 1, route.last) + 1):
+        here, ahead = sections[piece], sections[piece + 1]
+        end = ahead if piece < index else here
+        if piece == index or _squared(near_x - end.x[border], near_y - end.y[border]) < 1e-18:
+            east, north = ahead.x[border] - here.x[border], ahead.y[border] - here.y[border]
+            size = math.sqrt(_squared(east, north)) + 1e-30
+            along_x, along_y = along_x + east / size, along_y + north / size
+    to_the_left = along_x * (y - near_y) - along_y * (x - near_x)
+    return to_the_left > 0 if border == LEFT else to_the_left < 0
 
 
 @kernel
@@ -121,17 +123,6 @@ def _project(
     share = min(max(share / (_squared(along_x, along_y) + 1e-30), 0.0), 1.0)
     near_x, near_y = here.x[line] + share * along_x, here.y[line] + share * along_y
     return _squared(x - near_x, y - near_y), near_x, near_y
-
-
-@kernel
-def _is_past(section: Record, x: float, y: float) -> bool:
-    return _side(section.x[LEFT], section.y[LEFT], section.x[RIGHT], section.y[RIGHT], x, y) >= 0
-
-
-@kernel
-def _side(from_x: float, from_y: float, to_x: float, to_y: float, x: float, y: float) -> float:
-    """Positive if the point lies to the left of the line."""
-    return (to_x - from_x) * (y - from_y) - (to_y - from_y) * (x - from_x)
 
 
 @kernel

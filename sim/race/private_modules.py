@@ -10,7 +10,7 @@ from types import ModuleType
 from typing import Any
 
 EPOCH = 1_700_000_000.0
-TICK = 1e-6
+TICK = 2e-6
 """Each reading is a little later than the last, as on a real clock: rewards divide by the gap."""
 
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from sim.jit import kernel
 from sim.race.cars import Car
-from sim.race.geometry import border_crossed, nearest
-from sim.race.routes import CENTRE
+from sim.race.geometry import is_beyond, nearest
+from sim.race.routes import LEFT, RIGHT
 from sim.race.sensors import RAY_ANGLES, RAY_COUNT, RAY_GAIN, RAY_MIDPOINT, RAY_RANGE, Observations
 from sim.race.state import Record, Records
 from tracks.track import Floats
@@ -25,9 +25,8 @@ def sense(
 ) -> None:
     index = route.first + car.section
     x, y, overshoot = car.centre_x, car.centre_y, 0.0
-    if not car.all_wheels_on_track:
-        border = border_crossed(route, sections, index, x, y)
-        if border != CENTRE:
+    for border in (LEFT, RIGHT):
+        if not car.all_wheels_on_track and is_beyond(route, sections, border, index, x, y):
             # Look from just inside the edge, and take off how far past it the car is.
             _, edge_x, edge_y = nearest(route, sections, border, index, x, y)
             overshoot = math.sqrt((edge_x - x) ** 2 + (edge_y - y) ** 2) + 1e-12

@@ -27,6 +27,7 @@ SECTION = np.dtype(
     [
         ("x", "f8", 3),  # indexed by LEFT, CENTRE and RIGHT
         ("y", "f8", 3),
+        ("abreast", "i4", 3),  # how many sections on each line's nearest part lies
         ("station", "f8"),
         ("waypoint", "i8"),  # in the file's numbering
         ("walls", "i4", (2, 2)),  # for each border, the first and last wall corner in range
@@ -47,12 +48,16 @@ def lay_out(track: Track) -> Roads:
     waypoints = np.flatnonzero(np.diff(track.stations) > 1e-9)  # the last of any repeats
     lines = np.stack([track.left, track.centre, track.right], axis=1)
     points, stations = lines[waypoints], track.stations[waypoints]
+    skews = np.zeros((len(waypoints), 3), int)
+    for line, rows in zip((LEFT, RIGHT), track.abreast, strict=True):
+        skews[:, line] = np.searchsorted(waypoints, rows[waypoints]) - np.arange(len(waypoints))
     if track.closed:
         per_lap = len(waypoints)
+        skews = np.tile((skews + per_lap // 2) % per_lap - per_lap // 2, (3, 1))
         points, waypoints = np.tile(points, (3, 1, 1)), np.tile(waypoints, 3)
         stations = np.concatenate([stations + lap * track.length for lap in (-1, 0, 1)])
     else:
-        per_lap = 0
+        per_lap, skews = 0, np.pad(skews, ((1, 2), (0, 0)))
         before = points[0] + RUN_OFF * _unit(points[0, CENTRE] - points[1, CENTRE])
         after = lines[-1] + RUN_OFF * _unit(lines[-1, CENTRE] - points[-1, CENTRE])
         points = np.concatenate([[before], points, [lines[-1], after]])
@@ -61,9 +66,10 @@ def lay_out(track: Track) -> Roads:
 
     sections = np.zeros(len(points), SECTION)
     sections["x"], sections["y"] = points[..., 0], points[..., 1]
-    sections["station"], sections["waypoint"] = stations, waypoints
+    sections["station"], sections["waypoint"], sections["abreast"] = stations, waypoints, skews
     walls = np.empty((0, 2))
-    in_range = 1.25 * RAY_RANGE + track.width  # a ray is shorter than the road that it cuts across
+    # A ray is shorter than the road that it cuts across.
+    in_range = 1.25 * RAY_RANGE + np.linalg.norm(track.left - track.right, axis=1).max()
     for side, line in enumerate((LEFT, RIGHT)):
         border = shapely.linestrings(np.column_stack([points[:, line], stations]))
         simple = shapely.simplify(border, WALL_TOLERANCE, preserve_topology=False)

@@ -26,9 +26,7 @@ def ground(track: Track, paint_width: float, dashed: bool) -> list[Layer]:
     """From the bottom up. Distant views widen the paint so that it still shows,
     and leave out the dashes, which would pass for cars."""
     stations = np.linspace(0, track.length, max(round(track.length / SLAB / 8), 1) * 8 + 1)
-    left, centre, right = (
-        track.sample(line, stations) for line in (track.left, track.centre, track.right)
-    )
+    centre, left, right = (track.sample(line, stations) for line in (track.centre, *track.edges))
     out = leftward(centre)
     bend = track.curvature((stations[:-1] + stations[1:]) / 2)
     slab = np.arange(len(bend))

@@ -4,6 +4,7 @@ A plain terminal reports no releases, and repeats only the last key pressed. So 
 is latched, and a steering key gives a pulse that its repeats extend.
 """
 
+import math
 from collections.abc import Set
 
 from sim.race.cars import Car
@@ -13,10 +14,13 @@ KEYS = {"w": "up", "s": "down", "a": "left", "d": "right", "space": "stop"}
 KEYS |= {arrow: arrow for arrow in ("up", "down", "left", "right")}
 
 SPEED_NOTCH = 0.4
+REPEAT_SECONDS = 0.07
+"""A key that comes again sooner than a finger could press it is being held."""
 PULSE_SECONDS = 0.13
-TURN_IN, PULSE_RETURN, HELD_RETURN = 0.55, 0.3, 0.6
+TURN_IN, PULSE_RETURN, HELD_RETURN = 0.7, 0.2, 0.6
 """The share of the way to its target that the wheel moves in a step."""
 ACCELERATION, COASTING, BRAKING = 1.8, 0.7, 5.0
+MAX_LOCK = 24.0
 GRIP_USED = 1.1
 """Full lock asks for this many times the tyres' grip, so the wheel is gentler at speed."""
 
@@ -28,8 +32,9 @@ class Controls:
         """From -1 (right) to 1 (left)."""
         self.speed = 0.0
         self._pulse_side, self._pulse_left = 0, 0.0
+        self._last_pedal = -math.inf
 
-    def press(self, key: str, latched: bool) -> None:
+    def press(self, key: str, latched: bool, now: float) -> None:
         control = KEYS.get(key)
         if control in ("left", "right"):
             # With held keys, one step's pulse makes sure that the quickest tap counts.
@@ -38,7 +43,12 @@ class Controls:
         elif control == "stop":
             self.speed = 0.0
         elif latched and control:
-            self._change_speed(SPEED_NOTCH if control == "up" else -SPEED_NOTCH)
+            since, self._last_pedal = now - self._last_pedal, now
+            rate = ACCELERATION if control == "up" else -BRAKING
+            is_held = since < REPEAT_SECONDS
+            self._change_speed(
+                rate * max(since, 0.03) if is_held else math.copysign(SPEED_NOTCH, rate)
+            )
 
     def step(self, velocity: float, held_keys: Set[str] | None) -> tuple[float, float]:
         """The next command. `held_keys` is None if the terminal does not report them."""
@@ -60,4 +70,4 @@ class Controls:
     def _lock(self, velocity: float) -> float:
         car = self._car
         radians = GRIP_USED * car.grip * car.turning_length / max(velocity, 0.1) ** 2
-        return min(57.3 * radians, 22.0)
+        return min(math.degrees(radians), MAX_LOCK)

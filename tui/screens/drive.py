@@ -80,7 +80,7 @@ class Drive(Page):
 
     def on_key(self, event: events.Key) -> None:
         if self.trial and not self._paused and (key := event.key.lower()) in KEYS:
-            self.trial.controls.press(key, latched=not held_keys.releases_seen)
+            self.trial.controls.press(key, not held_keys.releases_seen, time.monotonic())
 
     def action_restart(self) -> None:
         from tui.game.time_trial import TimeTrial

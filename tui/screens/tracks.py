@@ -35,8 +35,8 @@ class Tracks(Page):
         Binding("d", "choose('drive')", "Drive", tooltip="Drive this track"),
         Binding("g", "generate", "Generate", tooltip="Make a random circuit"),
         Binding("i", "import", "Import", tooltip="Add a track from a file"),
-        Binding("slash", "app.focus('filter')", "Filter", tooltip="Filter the list by name"),
-        Binding("down", "app.focus('names')", show=False),
+        Binding("slash", "focus_on('#filter')", "Filter", tooltip="Filter the list by name"),
+        Binding("down", "focus_on('#names')", show=False),
     ]
 
     def compose(self) -> ComposeResult:
@@ -130,6 +130,9 @@ class Tracks(Page):
 
     def on_input_submitted(self) -> None:
         self.query_one(OptionList).focus()
+
+    def action_focus_on(self, selector: str) -> None:
+        self.set_focus(self.query_one(selector))
 
     def action_choose(self, then: str | None = None) -> None:
         if not (option := self.query_one(OptionList).highlighted_option):

@@ -40,7 +40,7 @@ def gauge(share: float, width: int, style: str, mark: float | None = None) -> Co
     """A bar filled from the left, with an optional marker."""
     filled = round(min(max(share, 0), 1) * width)
     cells = [("━", style)] * filled + [("─", "$secondary 50%")] * (width - filled)
-    if mark is not None:
+    if mark is not None and cells:
         cells[min(max(round(mark * width) - 1, 0), width - 1)] = ("┃", "$foreground")
     return Content.assemble(*cells)
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.message import Message
 from textual.widget import Widget
@@ -74,7 +74,7 @@ class Form(Vertical):
                 self._fields[name] = Input(text, default, name=name, compact=True)
 
     def compose(self) -> ComposeResult:
-        with VerticalScroll(can_focus=False):
+        with Vertical(classes="fields"):
             for name, field in self._schema.model_fields.items():
                 with Horizontal(classes="field"):
                     yield Label(name)

@@ -1,0 +1,130 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+
+@pytest.fixture
+def hairpin(tmp_path):
+    # Folders of these names, in the user's working folder, must not be taken for our packages.
+    (tmp_path / "tracks").mkdir()
+
+    def hairpin(*words, status=0):
+        command = [sys.executable, "-m", "hairpin", *map(str, words)]
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", cwd=tmp_path)
+        assert done.returncode == status, done.stderr
+        assert "Traceback" not in done.stderr
+        return json.loads(done.stdout) if "--json" in words else done.stdout + done.stderr
+
+    return hairpin
+
+
+def test_new_check_train_eval_resume_and_from(hairpin, tmp_path):
+    name = "[bold] my model"
+    hairpin("new", name, "--template", "no-zigzag")
+    verdict = hairpin("check", name, "--json")
+    assert verdict["ok"] and verdict["errors"] == verdict["warnings"] == []
+
+    run = hairpin("train", name, "--track", "oval", "--steps", 300_000, "--out", "run", "--json")
+    assert (run["run"], run["stopped_because"]) == (str(tmp_path / "run"), "steps")
+    assert 300_000 <= run["steps"] < 310_000 and 0 < run["first_lap_seconds"] < run["seconds"]
+    assert run["steps_per_second"] == pytest.approx(run["steps"] / run["seconds"])
+
+    (tmp_path / "run" / "model" / "reward_function.py").write_text("raise SystemExit(9)")
+    first, second = hairpin("eval", "run", "--trials", 2, "--laps", 2, "--json")["trials"]
+    assert first["finished"] and first["total_s"] == pytest.approx(sum(first["lap_s"]))
+    assert (len(second["lap_s"]), second["off_track"], second["crashes"]) == (2, 0, 0)
+    assert "Median total" in hairpin("eval", "run", "--track", "Bean", "--checkpoint", "last")
+
+    heir = hairpin("train", name, "--from", "run", "--steps", 1, "--lr", 1e-4, "--json")
+    assert heir["best_progress"] > 90
+    longer = hairpin("train", "--resume", heir["run"], "--seconds", 0.3, "--json")
+    assert longer["steps"] > heir["steps"] and longer["stopped_because"] == "seconds"
+
+
+def test_a_failing_reward_exits_2_with_its_line_and_keeps_the_run(hairpin, tmp_path):
+    (tmp_path / "idea.py").write_text("def reward_function(params):\n    return params['sped']")
+    verdict = hairpin("check", "idea.py", "--json", status=2)
+    assert not verdict["ok"] and "line 2, at step 2" in verdict["errors"][0]
+    text = hairpin("train", "idea.py", "--out", "run", status=2)
+    assert "Did you mean speed" in text and "track_width=1.1" in text and "kept in" in text
+    assert (tmp_path / "run" / "checkpoints" / "last.safetensors").exists()
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("train --track lakesid", "Did you mean Lakeside"),
+        ("train --steps 0", "steps is 0"),
+        ("train --discount-factor 2", "discount_factor is 2"),
+        ("train --seed -1", "seed is -1"),
+        ("train nowhere", "no such folder"),
+        ("train tracks", "has no reward_function.py"),
+        ("train --resume x --seed 1", "--from"),
+        ("train --out .", "already exists"),
+        ("new .", "already exists"),
+        ("new x --template best", "Choose from starter"),
+        ("eval tracks", "is not a run"),
+        ("tracks show missing.npy", "missing.npy: No such file"),
+        ("tracks fetch Albert", "Could not download"),
+        ("drive", "needs a terminal"),
+    ],
+)
+def test_bad_input_exits_2_and_leaves_nothing_behind(hairpin, home, words, message):
+    assert message in hairpin(*words.split(), status=2)
+    assert not home.exists()
+
+
+def test_tracks_commands(hairpin):
+    made = hairpin("tracks", "generate", "--seed", 3, "--out", "mine.npy", "--json")
+    assert "new file" in hairpin("tracks", "generate", "--out", "mine.npy", status=2)
+    hairpin("tracks", "import", "mine.npy")
+    shown = hairpin("tracks", "show", "MINE", "--json")
+    assert shown == made | {"name": "mine"}
+    assert {"length_m", "waypoints", "closed", "direction"} <= shown.keys()
+    assert len(hairpin("tracks", "list", "--json")["tracks"]) == 9
+    assert "reinvent_base" in hairpin("tracks", "list", "--public")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
+@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
+def test_an_interrupted_command_keeps_its_run(tmp_path, name):
+    command = [
+        sys.executable,
+        "-m",
+        "hairpin",
+        "train",
+        "--seconds",
+        "100",
+        "--out",
+        tmp_path / "run",
+    ]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None and not (tmp_path / "run" / "checkpoints").exists():
+            time.sleep(0.05)
+        process.send_signal(getattr(signal, name))
+    for _ in range(600):
+        if reason := json.loads((tmp_path / "run" / "run.json").read_text())["stopped_because"]:
+            break
+        time.sleep(0.05)
+    assert reason == "stopped"
+
+
+@pytest.mark.parametrize(
+    ("modules", "unwanted"),
+    [
+        ("hairpin.cli", {"numpy", "textual"}),
+        ("tui.app, tui.screens.train, tui.screens.garage, tui.screens.drive", {"torch", "numba"}),
+        ("agents.garage.trainer", {"torch", "textual", "pygame"}),
+    ],
+)
+def test_slow_imports_stay_out_of_the_way(modules, unwanted):
+    code = f"import sys, {modules}; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    )
+    assert not unwanted & set(loaded.stdout.split())

@@ -1,0 +1,96 @@
+import json
+import shlex
+import sys
+from contextlib import nullcontext
+
+from agents.garage.model import load_model, new_model
+from agents.rewards import template_source
+
+
+async def test_editing_actions(open_app, home):
+    async with open_app() as user:
+        await user.press("g", "enter", *"abc", "enter")
+        await user.until("valid number")
+        await user.press("ctrl+u", *"-45", "enter", "right", "plus", "a", "down", "x")
+        await user.until("2 will be clipped")
+        await user.press("ctrl+s")
+    first, copy, third, *_ = load_model(home / "models" / "starter").actions
+    assert (first.steering_angle, first.speed) == (-45, 1.3) and copy == first
+    assert third == new_model().actions[2]
+
+
+async def test_the_grid_generator(open_app):
+    async with open_app() as user:
+        await user.press("g", "g", *"20", "down", "3", "enter")
+        await user.until("9 actions")
+        assert "20° left" in user.text and "unsaved" in user.text
+
+
+async def test_the_settings_form_explains_checks_and_saves(open_app, tmp_path):
+    new_model().with_settings({"num_epochs": 5, "pretrained": "no"}).save(tmp_path / "m")
+    async with open_app(tmp_path / "m") as user:
+        await user.press("g", "f4", "left", "down")
+        await user.until("Learning rate")
+        await user.press("7", "ctrl+s")
+        await user.until("less than or equal to 1")
+        await user.press(*"e-4", "ctrl+s")
+    saved = json.loads((tmp_path / "m" / "hyperparameters.json").read_text())
+    assert saved == {"num_epochs": 5, "pretrained": "no", "lr": 7e-4}
+    assert load_model(tmp_path / "m").car == "v4"
+
+
+async def test_unsaved_edits_are_never_dropped_unasked(open_app, home):
+    async with open_app() as user:
+        await user.press("g", "x", "ctrl+q")
+        await user.until("unsaved changes")
+        await user.press("escape", "escape", "down", "enter")
+        assert user.place == "Home" and not (home / "models").exists()
+        await user.press("g", "x", "escape", "enter")
+        assert user.place == "Home"
+        assert len(load_model(home / "models" / "starter").actions) == 15
+
+
+async def test_errors_show_on_their_line(open_app):
+    async with open_app() as user:
+        await user.press("g", "f3", *["down"] * 5, *"1/0)")
+        await user.until("line 6: SyntaxError")
+        await user.press("backspace", "ctrl+r")
+        await user.until("line 6: ZeroDivisionError")
+        assert user.screen.query_one("CodeArea").get_line(5).spans
+
+
+async def test_templates_reference_and_check(open_app):
+    async with open_app() as user:
+        await user.press("g", "f3", "ctrl+n", "down", "enter", "ctrl+l")
+        area = user.screen.query_one("CodeArea")
+        assert area.text == template_source("centre-line") and area.is_syntax_aware
+        await user.until("heading float")
+        await user.press("ctrl+r")
+        await user.until("It runs on Lakeside")
+        await user.press("ctrl+z")
+        assert area.text == template_source("starter")
+
+
+async def test_an_outside_editor(open_app, monkeypatch):
+    append = "import sys; open(sys.argv[1], 'a').write('# outside')"
+    monkeypatch.setenv("VISUAL", shlex.join([sys.executable, "-c", append]))
+    async with open_app() as user:
+        monkeypatch.setattr(user.app, "suspend", nullcontext)
+        await user.press("g", "f3", "ctrl+g")
+        assert user.screen.query_one("CodeArea").text.endswith("# outside")
+        monkeypatch.setenv("VISUAL", "no-such-editor")
+        await user.press("ctrl+g")
+        await user.until("Could not run no-such-editor")
+
+
+async def test_a_lone_reward_file_is_saved_to_itself(open_app, tmp_path):
+    (tmp_path / "idea.py").write_text("x = 1")
+    (tmp_path / "reward_function.py").write_text("# another")
+    async with open_app() as user:
+        await user.press("g", "ctrl+o")
+        user.screen.query_one("Input").value = str(tmp_path / "idea.py")
+        await user.press("enter")
+        await user.until("Garage · idea")
+        await user.press("f3", "y", "ctrl+s")
+    assert (tmp_path / "idea.py").read_text() == "yx = 1"
+    assert (tmp_path / "reward_function.py").read_text() == "# another"
