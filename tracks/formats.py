@@ -19,7 +19,7 @@ MIN_WIDTH, MAX_WIDTH = 0.2, 5.0
 FULL_SIZE_SCALE = 10
 """A road wider than MAX_WIDTH is a full-size one, and shrinks by this factor."""
 
-CSV_COLUMNS = ("x_m", "y_m", "w_tr_right_m", "w_tr_left_m")
+NEEDED = "A track needs the columns x_m, y_m, w_tr_right_m, w_tr_left_m."
 
 
 def read_track(path: Path) -> Track:
@@ -69,23 +69,22 @@ def parse_csv(name: str, content: bytes) -> Track:
 
 
 def _csv_table(text: str) -> Floats:
-    """The four CSV_COLUMNS. Text above the numbers is a title, a comment or the header."""
+    """Rows of x, y, right and left. Text above the numbers is a title, a comment or the header."""
     if "\0" in text:
         raise InputError("not UTF-8 text. Save it as CSV UTF-8.")
     rows: list[list[float]] = []
-    columns, expected = [0, 1, 2, 3], 4
+    header: list[set[str]] = []
     for number, line in enumerate(text.splitlines(), start=1):
-        cells = _cells(line.lstrip("# "))
-        if not rows and (named := _named_columns(cells, number)):
-            columns, expected = named, len(cells)
-        elif not cells or line.lstrip().startswith("#") or (not rows and _is_title(cells)):
-            continue
-        elif not max(columns) < len(cells) <= expected:
-            raise InputError(
-                f"line {number} has {len(cells)} values, not {expected}. "
-                f"A track needs the columns {', '.join(CSV_COLUMNS)}."
-            )
-        else:
+        is_comment = re.match(r" *#(?![A-Z/0]+[!?]|N/A)", line)  # not a spreadsheet's #DIV/0!
+        cells = _cells(line.lstrip("# ") if is_comment else line)
+        if not rows and (is_comment or _is_title(cells)):
+            words = [set(re.findall("[a-z]+", cell.lower())) for cell in cells]
+            header = words if {"x", "y"} <= set().union(*words) else header
+        elif cells and not is_comment:
+            if not rows:
+                columns, most = _columns(header, len(cells))
+            if not max(columns) < len(cells) <= most:
+                raise InputError(f"line {number} has {len(cells)} values, not {most}. {NEEDED}")
             rows.append([_number(cells[column], number) for column in columns])
             if min(rows[-1][2:]) < 0:
                 raise InputError(f"line {number} has a negative width. Make it positive.")
@@ -104,22 +103,17 @@ def _cells(line: str) -> list[str]:
     return cells
 
 
-def _named_columns(cells: list[str], line: int) -> list[int] | None:
-    """Where a header puts each of CSV_COLUMNS, or None if these cells are no header."""
-    words = [set(re.findall("[a-z]+", cell.lower())) for cell in cells]
-    found = [
-        next((index for index, cell in enumerate(words) if wanted in cell), None)
-        for wanted in ("x", "y", "right", "left")
-    ]
-    columns = [index for index in found if index is not None]
-    if len(set(columns)) == 4:
-        return columns
-    if None not in found[:2] and found[0] != found[1] and len(cells) != 4:
+def _columns(header: list[set[str]], count: int) -> tuple[list[int], int]:
+    """Where x, y, right and left are in a row of `count` cells, and the most cells allowed."""
+    names = ({"x"}, {"y"}, {"right", "r", "wr"}, {"left", "l", "wl"})
+    found = [next((i for i, words in enumerate(header) if name & words), -1) for name in names]
+    if len(set(found) - {-1}) == 4 and max(found) < count:
+        return found, len(header)
+    if len(header) == count:
         raise InputError(
-            f"line {line} names no right and left widths, so this may be a racing line. "
-            f"A track needs the columns {', '.join(CSV_COLUMNS)}."
+            f"its header names no right and left widths. Is it a racing line? {NEEDED}"
         )
-    return None
+    return [0, 1, 2, 3], 4
 
 
 def _is_title(cells: list[str]) -> bool:

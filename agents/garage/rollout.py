@@ -50,8 +50,9 @@ class Rollout:
         """Driven in the iteration under way."""
 
     def collect(
-        self, policy: Policy, after_step: Callable[[Floats], None]
+        self, policy: Policy, after_step: Callable[[Floats], bool]
     ) -> tuple[Batch, list[Ending]]:
+        """`after_step` is given the rewards, and returns whether to cut the iteration short."""
         fleet, rows = self._fleet, []
         endings: list[Ending] = []
         parked, just_ended = fleet.cars["done"], fleet.reports["done"]
@@ -66,13 +67,13 @@ class Rollout:
             ended = just_ended.copy()
             rows.append((actions, log_probs, rewards, ended, driving))
             self.steps_in_hand += int(np.count_nonzero(driving))
-            after_step(rewards)
+            is_cut = after_step(rewards)
             if finishers := ended.nonzero()[0].tolist():
                 endings += map(self._ending, finishers)
                 if self._steps:
                     fleet.restart()
             observations.append(fleet.observations.copy())
-            if finishers and not self._steps and parked.all():
+            if is_cut or (finishers and not self._steps and parked.all()):
                 break
         self.steps_in_hand = 0
         return Batch(np.array(observations), *map(np.array, zip(*rows, strict=True))), endings

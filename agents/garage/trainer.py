@@ -7,6 +7,7 @@ DeepRacer's do.
 """
 
 import hashlib
+import math
 import threading
 import time
 from collections import deque
@@ -177,13 +178,15 @@ class Trainer:
             self._channel.send(NewBest(score, self._qualify.path))
         return score, is_best
 
-    def _after_step(self, rewards: Floats) -> None:
+    def _after_step(self, rewards: Floats) -> bool:
+        """Whether time is up. With a slow reward, the iteration's end may be far off."""
         with self._finishing:
             self._broadcast.after_step(self.fleet, rewards)
         if (now := time.perf_counter()) >= self._next_news:
             self._next_news = now + NEWS_SECONDS
             self._tally.seconds = self._seconds()
             self._send_news()
+        return self._tally.seconds >= (self._run.record.budget.seconds or math.inf)
 
     def _send_news(self) -> None:
         tally = replace(self._tally, steps=self._tally.steps + self._rollout.steps_in_hand)

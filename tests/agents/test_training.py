@@ -154,3 +154,10 @@ def test_damaged_and_newer_runs_get_a_message(make_run, train):
     run.note(format=99)
     with pytest.raises(InputError, match="newer Hairpin"):
         open_run(run.folder)
+
+
+def test_a_time_limit_cuts_a_slow_iteration_short(make_run):
+    run = make_run("def reward_function(params): return sum(range(50_000))")
+    with start_training(run, Budget(seconds=0.05)) as job:
+        *_, summary = job
+    assert summary.stopped_because == "seconds" and 0 < summary.steps < ITERATION

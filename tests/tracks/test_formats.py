@@ -81,6 +81,7 @@ def reordered(text):
         lambda text: "Ring 2 of 3\n" + text,
         lambda text: text.removeprefix(HEADER),
         lambda text: '"' + text.replace(",", '","').replace("\n", '"\n"') + '"',
+        lambda text: text.replace(HEADER, "# x and y are in metres\n"),
         reordered,
     ],
 )
@@ -108,6 +109,8 @@ def with_nan():
         ("t.csv", (ring_csv() + "1,oops,1,1").encode(), "line 62: 'oops' is not a number"),
         ("t.csv", (ring_csv() + "1,2,1").encode(), "line 62 has 3 values"),
         ("t.csv", b"s_m;x_m;y_m;psi_rad;kappa\n0;1;2;3;4", "racing line"),
+        ("t.csv", b"x,y,speed,time\n0,1,2,3", "racing line"),
+        ("t.csv", (ring_csv() + "#DIV/0!,2,1,1").encode(), "line 62: '#DIV/0!' is not"),
         ("t.csv", ring_csv().encode("utf-16"), "UTF-8"),
         ("t.png", b"", "a track is a DeepRacer .npy"),
     ],
