@@ -1,15 +1,20 @@
 """The app: its theme, and the way from one screen to another."""
 
 import gc
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 
+from rich.segment import Segment
+from rich.style import Style
 from textual.app import App, SystemCommand
 from textual.binding import Binding
+from textual.color import Color
+from textual.filter import LineFilter
 from textual.screen import Screen
 from textual.theme import Theme
 
 from agents.garage.job import Job
+from agents.garage.model import Model
 from tracks.errors import InputError
 from tui.game import held_keys
 from tui.screens.dialogs import Help
@@ -33,6 +38,13 @@ THEME = Theme(
 )
 
 
+class _StyleEverything(LineFilter):
+    """Textual's NO_COLOR filter crashes on the unstyled segments that textual-plot draws."""
+
+    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
+        return [Segment(text, style or Style.null()) for text, style, _ in segments]
+
+
 class HairpinApp(App[None]):
     TITLE = "Hairpin"
     CSS_PATH = "app.tcss"
@@ -48,9 +60,13 @@ class HairpinApp(App[None]):
         self.jobs: list[Job] = []
         """Workers that may still be saving. The app waits for them before it exits."""
         self._visited: set[str] = set()
+        self._first_filters = [_StyleEverything()] if self.no_color else []
         held_keys.install()
         self.register_theme(THEME)
         self.theme = THEME.name
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [*self._first_filters, *super().get_line_filters()]
 
     def get_default_screen(self) -> Screen[None]:
         return Home()
@@ -69,6 +85,11 @@ class HairpinApp(App[None]):
 
     def complain(self, error: object) -> None:
         self.notify(str(error), severity="error", timeout=12, markup=False)
+
+    def save_model(self, edited: Model) -> None:
+        for copy in self.bench.save(edited):
+            message = f"Another editor had changed that file. Its version is kept as {copy}"
+            self.notify(message, severity="warning", timeout=12, markup=False)
 
     async def action_go(self, place: str) -> None:
         try:

@@ -4,7 +4,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from agents.garage.model import Model, load_model, new_model
-from sim.race.faults import REWARD_FILE
 from tracks.errors import InputError
 from tracks.library import DEFAULT_TRACK, load_track
 from tracks.storage import data_home
@@ -16,7 +15,7 @@ class Workbench:
         self.best_laps: dict[tuple[str, str, bool], float] = {}
         """The player's, since the app opened, by track, car and direction."""
         own = data_home() / "models" / "starter"
-        if model or (own / REWARD_FILE).exists():
+        if model or own.exists():
             self.open_model(model or own)
         else:
             self.path, self.model = own, replace(new_model(), folder=own)
@@ -30,10 +29,14 @@ class Workbench:
         if self.path.exists():
             self.open_model(self.path)
 
-    def save(self, edited: Model) -> None:
+    def save(self, edited: Model) -> list[Path]:
+        """Returns the copies kept of files that another editor had changed."""
         reward_file = self.path if self.path.suffix.lower() == ".py" else None
         try:
-            edited.save(edited.folder, since=self.model, reward_file=reward_file)
+            if not self.path.exists():
+                self.model.save(edited.folder)
+            copies = edited.save_changes(self.model, reward_file)
         except OSError as error:
             raise InputError(f"Could not save in {edited.folder}: {error.strerror}.") from None
         self.model = edited
+        return copies

@@ -61,9 +61,11 @@ class Broadcast:
         self.raise_if_stopped()
 
     def _frame(self, fleet: Fleet, rewards: Floats) -> Frame:
-        cars = fleet.cars[:FILMED_CARS]
-        columns = [*(cars[field] for field in FRAME_FIELDS), rewards[:FILMED_CARS]]
-        return Frame(self._step, np.array(columns).T, fleet.observations[:FILMED_CARS])
+        tracks = len(fleet.routes) // 2
+        filmed = slice(0, FILMED_CARS * tracks, tracks)
+        cars = fleet.cars[filmed]
+        columns = [*(cars[field] for field in FRAME_FIELDS), rewards[filmed]]
+        return Frame(self._step, np.array(columns).T, fleet.observations[filmed])
 
     def _listen(self) -> None:
         with suppress(EOFError):

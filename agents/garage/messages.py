@@ -52,7 +52,7 @@ class Printed:
 
 @dataclass(frozen=True)
 class Frame:
-    """One step of the first FILMED_CARS cars."""
+    """One step of up to FILMED_CARS cars on the first track."""
 
     step: int
     table: Floats

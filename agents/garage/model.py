@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.util import decode_source
 from io import BytesIO
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -104,14 +105,30 @@ class Model:
         changes = {key: value for key, value in settings.items() if value != given.get(key)}
         return self._with_values(HYPERPARAMETERS_FILE, changes) if changes else self
 
-    def save(
-        self, folder: Path, since: "Model | None" = None, reward_file: Path | None = None
-    ) -> None:
-        """Write the files; with `since`, only those that differ from that model's."""
-        present = _files_in(folder) | ({REWARD_FILE: reward_file} if reward_file else {})
+    def save(self, folder: Path) -> None:
         for name, content in self.files.items():
-            if since is None or not present or content != since.files.get(name):
-                write_atomically(present.get(name.lower(), folder / name), content)
+            write_atomically(folder / name, content)
+
+    def save_changes(self, since: "Model", reward_file: Path | None = None) -> list[Path]:
+        """Write the files that differ from those of `since`, back where they came from.
+
+        If another editor has changed one meanwhile, a copy of it is kept. Returns those copies.
+        """
+        present = _files_in(self.folder) | ({REWARD_FILE: reward_file} if reward_file else {})
+        copies = []
+        for name, content in self.files.items():
+            path = present.get(name.lower(), self.folder / name)
+            if content == since.files.get(name):
+                continue
+            if path.exists() and (theirs := read_file(path)) not in (
+                since.files.get(name),
+                content,
+            ):
+                names = (path.with_name(f"{path.name}.{number}.bak") for number in count(1))
+                copies.append(next(copy for copy in names if not copy.exists()))
+                write_atomically(copies[-1], theirs)
+            write_atomically(path, content)
+        return copies
 
     def _text(self, file: str) -> str:
         try:

@@ -79,7 +79,11 @@ class Trainer:
     def connect_learner(self) -> None:
         self._learner.send((self._last.learner, self._run.record.settings, self._learner_seed))
         if self._run.checkpoint_path("best").exists():
-            self._consider(self._run.checkpoint("best"))
+            best = self._run.checkpoint("best")
+            if best.tally.reward_digest == self._tally.reward_digest:
+                self._consider(best)
+            else:  # or a quicker lap from the old reward would hide what the new one teaches
+                self._unsaved[f"history/{best.tally.steps}"] = best
         self._learner.receive()
 
     def train(self) -> str:

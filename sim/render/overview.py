@@ -20,7 +20,9 @@ class Overview:
         self.size = size
         edges = np.vstack([track.left, track.right])
         extent = np.ptp(edges, axis=0) + 2 * MARGIN
-        upright, sideways = (float(min(size / span)) for span in (extent, extent[::-1]))
+        upright, sideways = (
+            float(min((np.array(size) - 2) / span)) for span in (extent, extent[::-1])
+        )
         turned = sideways > 1.25 * upright
         self.scale = sideways if turned else upright
         self._matrix = self.scale * np.array([[0, -1], [-1, 0]] if turned else [[1, 0], [0, -1]])

@@ -131,9 +131,16 @@ def test_saving_an_edit_touches_one_file_and_keeps_unknown_keys(load, tmp_path):
         {REWARD: reward, HYPERPARAMETERS: '{"LR": 0.001, "num_epochs": 3, "pretrained": 1}'}
     )
     edited = model.with_reward(model.sources[REWARD]).with_actions(model.actions)
-    edited.with_settings({"lr": 0.002, "num_epochs": None}).save(tmp_path, since=model)
+    edited.with_settings({"lr": 0.002, "num_epochs": None}).save_changes(since=model)
     assert json.loads((tmp_path / HYPERPARAMETERS).read_text()) == {"LR": 0.002, "pretrained": 1}
     assert (tmp_path / REWARD).read_bytes() == reward
+
+
+def test_saving_keeps_what_another_editor_wrote_meanwhile(load, tmp_path):
+    model = load({})
+    (tmp_path / REWARD).write_text("# theirs")
+    [copy] = model.with_reward("# ours").save_changes(since=model)
+    assert (copy.read_text(), (tmp_path / REWARD).read_text()) == ("# theirs", "# ours")
 
 
 def test_a_grid_of_actions():

@@ -113,12 +113,15 @@ def test_a_stopped_run_resumes_towards_its_budget(make_run, train):
 def test_an_edited_reward_carries_on_with_a_fresh_scale_and_rate(make_run, train):
     run = make_run()
     train(run, steps=4 * ITERATION)
+    old_best = run.checkpoint("best")
     original = run.model.files["reward_function.py"]
     run.replace_reward(run.model.with_reward("def reward_function(params): return 1e-9"))
     train(run, steps=ITERATION)
     last = run.checkpoint("last")
     assert (last.tally.steps, last.learner.schedule_steps) == (5 * ITERATION, ITERATION)
     assert last.learner.reward_scale < 1e-6
+    assert run.checkpoint("best").tally == last.tally
+    assert run.checkpoint(f"history/{old_best.tally.steps}").tally == old_best.tally
     assert (run.folder / "earlier_rewards" / "1.py").read_bytes() == original
 
 

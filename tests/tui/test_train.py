@@ -88,3 +88,11 @@ async def test_a_syntax_error_keeps_you_at_home_with_its_line(open_app, tmp_path
         await user.press("t")
         await user.until("line 2")
         assert user.place == "Home" and not (home / "runs").exists()
+
+
+async def test_training_without_colour(open_app, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    async with open_app(size=(160, 48)) as user:
+        await user.press("t")
+        await user.until("explained variance")
+        assert user.app.no_color

@@ -124,7 +124,7 @@ class Garage(Page):
 
     def save_edits(self) -> bool:
         try:
-            self.bench.save(self._edited())
+            self.app.save_model(self._edited())
         except InputError as error:
             self.app.complain(error)
             return False

@@ -245,7 +245,7 @@ class Train(Page):
 
     def _apply(self, reward: str) -> None:
         if self._is_bench_model:
-            self.bench.save(self.bench.model.with_reward(reward))
+            self.app.save_model(self.bench.model.with_reward(reward))
         self.run.replace_reward(self.run.model.with_reward(reward))
         self._restart_wanted, self.paused = True, False
         if self._job:

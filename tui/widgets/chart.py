@@ -60,10 +60,13 @@ class Chart(Vertical):
         values = np.concatenate([line.y for line in lines])
         if star:
             values = np.append(values, star[1])
-        low, high = self._limits or ((values.min(), values.max()) if len(values) else (0, 1))
-        spare = 0 if high - low > 1e-6 * abs(high) + 1e-200 else abs(high) / 10 or 1
-        plot.set_ylimits(float(low - spare), float(high + spare))
-        plot.set_xlimits(0, max([1000.0, *(line.x[-1] for line in lines if len(line.x))]))
+        # With room to spare, since the frame hides whatever is drawn on it
+        low, high = (values.min(), values.max()) if len(values) else (0, 1)
+        spare = 0.08 * max(high - low, 1e-3 * abs(high)) or 1
+        plot.set_ylimits(*(self._limits or (float(low - spare), float(high + spare))))
+        plot.set_xlimits(0, 1.02 * max([1.0, *(line.x[-1] for line in lines if len(line.x))]))
+        for set_ticks in (plot.set_xticks, plot.set_yticks):
+            set_ticks(None if len(values) else [])
         for line in lines:
             if len(line.x):
                 plot.plot(line.x, line.y, line.colour, HiResMode.BRAILLE)

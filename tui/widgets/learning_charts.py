@@ -68,7 +68,7 @@ class LearningCharts(Vertical):
                 ("Progress %", "bold"),
                 self._figure("train ", "train_progress", TRAIN, ".0f"),
                 self._figure("eval ", "eval_progress", EVAL, ".0f"),
-                "  ★ best",
+                "  ★ best" if self.size.width > 42 else "",
             ),
             [self._series("train_progress", TRAIN), self._series("eval_progress", EVAL)],
             (self._best.steps, self._best.eval_progress) if self._best else None,

@@ -32,6 +32,14 @@ def _segment(cell: int, length: int) -> Segment:
     return Segment("▀", Style.from_color(_colour(upper), _colour(lower)))
 
 
+def _vivid(pixels: Pixels) -> Pixels:
+    """With sixteen colours to choose from, natural grass and asphalt would both become grey."""
+    shifts = np.array([16, 8, 0])
+    rgb = pixels[..., None] >> shifts & 255
+    grey = rgb.sum(axis=2, keepdims=True) // 3
+    return np.asarray(((3 * rgb - 2 * grey).clip(0, 255) << shifts).sum(axis=2), np.uint32)
+
+
 class Picture(Widget):
     """Equal neighbours become one segment, and only the rows that changed are painted again."""
 
@@ -49,6 +57,8 @@ class Picture(Widget):
         return (width, 2 * height) if width >= 4 and height >= 2 else None
 
     def show(self, pixels: Pixels) -> None:
+        if self.app.console.color_system in ("standard", "windows"):
+            pixels = _vivid(pixels)
         before, self._cells = self._cells, pixels[0::2].astype(np.int64) << 24 | pixels[1::2]
         if before.shape != self._cells.shape:
             self.refresh()
