@@ -1,32 +1,41 @@
 """The one way that Hairpin compiles a function with numba."""
 
 import hashlib
+import inspect
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import platformdirs
+from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., object])
+Records: TypeAlias = NDArray[Any]
+Record: TypeAlias = Any
+"""One row of a structured array. NumPy's types cannot describe its fields."""
 
 
-def _cache_folder() -> Path:
-    """Named after all the kernels' source: numba itself misses a change to a callee's file."""
-    sources = sorted((Path(__file__).parent / "race").glob("*.py"))
+@cache
+def _cache_folder(package: Path) -> Path:
+    """Named after all that a kernel may call: numba itself misses a change to a callee's file."""
+    sources = sorted({*package.glob("*.py"), *Path(__file__).parent.rglob("*.py")})
     digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
     return platformdirs.user_cache_path("hairpin", appauthor=False) / digest[:16]
 
 
-CACHE_FOLDER = _cache_folder()
-
-
-def kernel(function: Function) -> Function:
+def kernel(function: Function, inline: bool = False) -> Function:
     users_choice = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(CACHE_FOLDER)
+    numba.config.CACHE_DIR = str(_cache_folder(Path(inspect.getfile(function)).parent))
     try:
         # Kernels allocate nothing, so they can do without numba's costly reference counting.
-        compile_ = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
-        return cast(Function, compile_(function))
+        options = {"error_model": "numpy", "_nrt": False, "forceinline": inline}
+        return cast(Function, numba.njit(cache=True, nogil=True, **options)(function))
     finally:
         numba.config.CACHE_DIR = users_choice
+
+
+def inlined(function: Function) -> Function:
+    """For a small kernel with large arguments, which cost more to pass than to use."""
+    return kernel(function, inline=True)

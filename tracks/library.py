@@ -12,7 +12,7 @@ from tracks.errors import InputError, did_you_mean
 from tracks.formats import SUFFIXES, read_track
 from tracks.generator import generate
 from tracks.layout import rounded_circuit
-from tracks.storage import data_home, read_file, write_atomically
+from tracks.storage import data_home, read_file, require_file_name, write_atomically
 from tracks.track import Track
 
 DEFAULT_TRACK = "Lakeside"
@@ -73,8 +73,7 @@ def fetch_track(name: str) -> Track:
 
 
 def _add(name: str, suffix: str, content: bytes) -> Track:
-    if re.search(r'[<>:"/\\|?*\x00-\x1f]', name) or not name.strip(" .") or len(name) > 100:
-        raise InputError(f"{name!r} cannot be a file's name. Choose another with --name.")
+    require_file_name(name)
     existing = added_files().get(name.casefold())
     if name.casefold() in own_circuits() or (existing and read_file(existing) != content):
         raise InputError(

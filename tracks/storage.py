@@ -1,6 +1,7 @@
 """Where users' data lives, and how a file is read and written safely."""
 
 import os
+import re
 import uuid
 from pathlib import Path
 
@@ -42,6 +43,11 @@ def write_atomically(path: Path, content: bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def require_file_name(name: str) -> None:
+    if re.search(r'[<>:"/\\|?*\x00-\x1f]', name) or not name.strip(" .") or len(name) > 100:
+        raise InputError(f"{name!r} cannot be a file's name. Choose another.")
 
 
 def require_empty(folder: Path) -> None:

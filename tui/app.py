@@ -13,8 +13,8 @@ from textual.filter import LineFilter
 from textual.screen import Screen
 from textual.theme import Theme
 
-from agents.garage.job import Job
 from agents.garage.model import Model
+from agents.job import Job
 from tracks.errors import InputError
 from tui.game import held_keys
 from tui.screens.dialogs import Help

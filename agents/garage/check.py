@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from agents.deep.hyperparameters import Hyperparameters
-from agents.garage.job import Job
 from agents.garage.model import HYPERPARAMETERS_FILE, METADATA_FILE, Model
 from agents.garage.settings import Settings
+from agents.job import Job
 from sim.race.cars import CARS
-from sim.race.faults import Fault, RewardError
-from sim.race.source import imports, line_of, parse
+from sim.usercode.faults import Fault, RewardError
+from sim.usercode.source import imports, line_of, parse
 from tracks.errors import InputError, did_you_mean
 from tracks.track import Track
 

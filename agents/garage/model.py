@@ -15,12 +15,13 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from agents.garage.actions import MAX_ACTIONS, MIN_ACTIONS, STARTER_ACTIONS, Action
-from agents.garage.settings import Settings, validated
+from agents.garage.settings import Settings
 from agents.rewards import template_source
-from sim.race.faults import REWARD_FILE, RewardError
-from sim.race.source import imports, parse
+from sim.usercode.faults import REWARD_FILE, RewardError
+from sim.usercode.source import imports, parse
 from tracks.errors import InputError
 from tracks.storage import read_file, write_atomically
+from tracks.validation import validated
 
 METADATA_FILE, HYPERPARAMETERS_FILE = "model_metadata.json", "hyperparameters.json"
 SENSORS = {"rays": "RAYS", "camera": "FRONT_FACING_CAMERA"}

@@ -20,13 +20,14 @@ from agents.garage.actions import command_table
 from agents.garage.checkpoint import Checkpoint, Tally, load_checkpoint
 from agents.garage.messages import Metrics
 from agents.garage.model import Model, load_model
-from agents.garage.settings import Settings, validated
-from sim.race.faults import REWARD_FILE
-from sim.race.source import parse
+from agents.garage.settings import Settings
+from sim.usercode.faults import REWARD_FILE
+from sim.usercode.source import parse
 from tracks.errors import InputError
 from tracks.formats import npy_bytes, read_track
 from tracks.storage import data_home, read_file, require_empty, write_atomically
 from tracks.track import Track
+from tracks.validation import validated
 
 FORMAT = 1
 

@@ -1,16 +1,9 @@
 """Every key that hyperparameters.json may hold. Each yields a check, a form field and a flag."""
 
-from collections.abc import Mapping
-from typing import Any, Literal, TypeVar, get_args, get_origin
-
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
-from pydantic.fields import FieldInfo
+from pydantic import BaseModel, ConfigDict, Field
 
 from agents.deep.hyperparameters import Hyperparameters
 from sim.race.rules import Rules
-from tracks.errors import InputError
-
-Schema = TypeVar("Schema", bound=BaseModel)
 
 _USUAL = Rules()
 
@@ -57,23 +50,3 @@ class Settings(Conditions, Hyperparameters):
             reverse_direction=self.reverse_direction,
             alternate_direction=self.alternate_driving_direction,
         )
-
-
-def choices(field: FieldInfo) -> tuple[str, ...]:
-    """The words that a setting may take; empty if it takes a number or a switch."""
-    return get_args(field.annotation) if get_origin(field.annotation) is Literal else ()
-
-
-def validated(schema: type[Schema], values: Mapping[str, Any], source: str = "") -> Schema:
-    """Raises InputError, with a line for each bad value that starts with `source`."""
-    try:
-        return schema.model_validate(values)
-    except ValidationError as error:
-        lines = []
-        for problem in error.errors()[:10]:
-            place = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in problem["loc"])
-            cause = problem["msg"].replace("Input should", "It should")
-            found = "is missing. Add it" if problem["type"] == "missing" else None
-            found = found or f"is {problem['input']!r:.60}. {cause}"
-            lines.append(f"{source}{': ' if source else ''}{place.lstrip('.')} {found}.")
-        raise InputError("\n".join(lines)) from None

@@ -16,9 +16,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from agents import guard
 from agents.deep.experience import Batch, Diagnostics, LearnerState
 from agents.deep.policy import Policy, initial_weights
-from agents.garage import guard
 from agents.garage.actions import command_table
 from agents.garage.broadcast import Broadcast
 from agents.garage.checkpoint import Checkpoint, Tally

@@ -34,12 +34,12 @@ def _train(
 
     from filelock import FileLock, Timeout
 
-    from agents.garage import guard
+    from agents import guard
     from agents.garage.broadcast import Broadcast, StoppedError
     from agents.garage.run import open_run
     from agents.garage.trainer import Trainer
-    from sim.race.faults import Fault, RewardError
     from sim.race.warm_up import warm_up
+    from sim.usercode.faults import Fault, RewardError
     from tracks.errors import InputError
 
     def fail(fault: Fault) -> None:

@@ -1,10 +1,10 @@
 """Start training a run. The app and the command line both come through here."""
 
 from agents.garage.checkpoint import Tally
-from agents.garage.job import Job
 from agents.garage.messages import FLAT_OUT
 from agents.garage.run import Budget, Run
-from agents.garage.settings import validated
+from agents.job import Job
+from tracks.validation import validated
 
 DEFAULT_STEPS = 5_000_000
 

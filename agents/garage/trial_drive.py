@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from agents.garage import guard
+from agents import guard
 from agents.garage.actions import command_table
 from agents.garage.check import Verdict
 from agents.garage.messages import Preparing, Printed
 from agents.garage.model import Model
 from agents.worker import Channel
 from sim.race.cars import CARS
-from sim.race.faults import Fault, RewardError
 from sim.race.fleet import Fleet
 from sim.race.pilot import follow_centre_line
 from sim.race.reward import RewardHost
 from sim.race.rules import STEPS_PER_SECOND
 from sim.race.warm_up import warm_up
+from sim.usercode.faults import Fault, RewardError
 from tracks.track import Track
 
 CAREFUL_CARS, WILD_CARS = 4, 4

@@ -6,7 +6,8 @@ from typing import Annotated, Literal, TypeVar
 
 import typer
 
-from agents.garage.settings import Settings, choices
+from agents.garage.settings import Settings
+from tracks.validation import choices
 
 Command = TypeVar("Command", bound=Callable[..., None])
 

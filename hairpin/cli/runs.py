@@ -9,14 +9,15 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from agents.garage.settings import Settings, validated
+from agents.garage.settings import Settings
 from hairpin.cli.options import CarOption, JsonOption, TrackOption, given, with_setting_flags
 from hairpin.cli.output import progress_bar, report, table, warn
 from tracks.errors import InputError
+from tracks.validation import validated
 
 if TYPE_CHECKING:
-    from agents.garage.job import Job
     from agents.garage.messages import Summary
+    from agents.job import Job
 
 
 @with_setting_flags(*Settings.model_fields)

@@ -6,10 +6,9 @@ close is never mistaken for the car's own, and a long track costs no more than a
 
 import math
 
-from sim.jit import kernel
+from sim.jit import Record, Records, kernel
 from sim.race.cars import NOSE, WHEEL_TRACK, WHEELBASE
 from sim.race.routes import CENTRE, LEFT, RIGHT
-from sim.race.state import Record, Records
 
 
 @kernel

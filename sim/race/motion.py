@@ -2,9 +2,8 @@
 
 import math
 
-from sim.jit import kernel
+from sim.jit import Record, kernel
 from sim.race.cars import Car
-from sim.race.state import Record
 
 
 @kernel

@@ -4,12 +4,11 @@ import math
 
 import numpy as np
 
-from sim.jit import kernel
+from sim.jit import Record, Records, kernel
 from sim.race.cars import Car
 from sim.race.geometry import is_beyond, nearest
 from sim.race.routes import LEFT, RIGHT
 from sim.race.sensors import RAY_ANGLES, RAY_COUNT, RAY_GAIN, RAY_MIDPOINT, RAY_RANGE, Observations
-from sim.race.state import Record, Records
 from tracks.track import Floats
 
 RAY_X, RAY_Y = np.cos(RAY_ANGLES), np.sin(RAY_ANGLES)

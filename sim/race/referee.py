@@ -1,8 +1,7 @@
 """Episodes by DeepRacer's rules: starts, endings, laps, resets and penalties."""
 
-import numpy as np
-
-from sim.jit import kernel
+from sim.dice import uniform
+from sim.jit import Record, Records, kernel
 from sim.race.cars import Car
 from sim.race.geometry import measure, place
 from sim.race.motion import move
@@ -17,7 +16,6 @@ from sim.race.rules import (
     Status,
 )
 from sim.race.sensors import Observations
-from sim.race.state import Record, Records
 from tracks.track import Floats
 
 
@@ -82,7 +80,7 @@ def step_cars(
         if car.done:
             continue
 
-        seconds = STEP_SECONDS + rules.jitter * (2 * _random(car) - 1)
+        seconds = STEP_SECONDS + rules.jitter * (2 * uniform(car) - 1)
         if car.status == Status.PAUSE.value:
             seconds = min(seconds, car.penalty_left)
             car.penalty_left -= seconds
@@ -147,11 +145,3 @@ def _stand(car: Record, route: Record, sections: Records, station: float, lane: 
     measure(car, route, sections)
     car.previous_station = car.station
     car.reversing_steps = car.immobile_steps = 0
-
-
-@kernel
-def _random(car: Record) -> float:
-    """Uniform on [0, 1), from the car's own stream (Knuth's 64-bit linear congruence)."""
-    multiplier, increment = np.uint64(6364136223846793005), np.uint64(1442695040888963407)
-    car.random_state = car.random_state * multiplier + increment
-    return float(car.random_state >> np.uint64(11)) / 2.0**53

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
+from sim.jit import Records
 from sim.race.sensors import RAY_RANGE
-from sim.race.state import Records
 from tracks.track import Floats, Track
 
 LEFT, CENTRE, RIGHT = 0, 1, 2

@@ -1,13 +1,6 @@
 """What is known of each car, as one record that numba and NumPy both read."""
 
-from typing import Any, TypeAlias
-
 import numpy as np
-from numpy.typing import NDArray
-
-Records: TypeAlias = NDArray[Any]
-Record: TypeAlias = Any
-"""One row of a structured array. NumPy's types cannot describe its fields."""
 
 CAR_STATE = np.dtype(
     [

@@ -2,8 +2,8 @@
 
 import pytest
 
-from agents.garage.guard import MAX_LINE_LENGTH, MAX_LINES, Output
 from agents.garage.run import open_run
+from agents.guard import MAX_LINE_LENGTH, MAX_LINES, Output
 
 
 def after_a_while(*statements):

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from sim.race.cars import CARS
-from sim.race.faults import RewardError
 from sim.race.fleet import Fleet
 from sim.race.params import ParamsBuilder
 from sim.race.reference import REFERENCE
 from sim.race.reward import RewardHost
 from sim.race.rules import Rules
+from sim.usercode.faults import RewardError
 
 
 @pytest.fixture
@@ -186,7 +186,7 @@ def test_a_fault_has_its_line_its_step_and_untouched_params(rewards, statement, 
         ("x = 1\nreturn x", 2, "outside function"),
         ("\n\nimport no_such_package", 3, "ModuleNotFoundError"),
         ("def reward(params): return 1", None, "def reward_function"),
-        ("\ndef reward_function(on_track, x, y): return 1", 2, "the one argument"),
+        ("\ndef reward_function(on_track, x, y): return 1", 2, "other arguments"),
     ],
 )
 def test_a_file_that_cannot_load(rewards, code, line, cause):

@@ -6,8 +6,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widgets import Footer
 
-from sim.race.faults import REWARD_FILE, Fault, RewardError
-from sim.race.source import parse
+from sim.usercode.faults import REWARD_FILE, Fault, RewardError
+from sim.usercode.source import parse
 from tracks.errors import InputError
 from tui.screens.page import Page
 from tui.widgets.bars import TitleBar

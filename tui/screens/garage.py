@@ -11,12 +11,12 @@ from textual.content import Content
 from textual.widgets import Footer, TabbedContent, TabPane, TextArea
 
 from agents.garage.check import Verdict, add_result, inspect_model, start_trial_drive
-from agents.garage.job import Job
 from agents.garage.messages import Preparing, Printed
 from agents.garage.model import Model
 from agents.garage.settings import Settings
+from agents.job import Job
 from sim.race.cars import CARS
-from sim.race.faults import REWARD_FILE
+from sim.usercode.faults import REWARD_FILE
 from tracks.errors import InputError
 from tui.screens.dialogs import Ask
 from tui.screens.page import Page

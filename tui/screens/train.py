@@ -11,12 +11,12 @@ from textual.widgets import Footer
 
 from agents.garage import messages
 from agents.garage.check import has_own_hyperparameters, substitutions
-from agents.garage.job import Job
 from agents.garage.messages import FLAT_OUT, LIVE_PACE
 from agents.garage.run import Run, create_run
 from agents.garage.training import plan_budget, start_training
+from agents.job import Job
 from sim.race.cars import CARS
-from sim.race.faults import REWARD_FILE, Fault, RewardError
+from sim.usercode.faults import REWARD_FILE, Fault, RewardError
 from tracks.errors import InputError
 from tui.film import Film
 from tui.screens.page import FRAME_SECONDS, Page

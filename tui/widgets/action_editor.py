@@ -11,9 +11,9 @@ from textual.message import Message
 from textual.widgets import DataTable, Input, Static
 
 from agents.garage.actions import MAX_ACTIONS, MIN_ACTIONS, Action, Grid
-from agents.garage.settings import validated
 from sim.race.cars import Car
 from tracks.errors import InputError
+from tracks.validation import validated
 from tui.screens.dialogs import Ask, Dialog
 from tui.widgets.action_plot import ActionPlot
 from tui.widgets.form import Form

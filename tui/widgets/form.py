@@ -13,8 +13,8 @@ from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Input, Label, Static
 
-from agents.garage.settings import choices, validated
 from tracks.errors import InputError
+from tracks.validation import choices, validated
 
 
 class Dial(Widget, can_focus=True):

@@ -15,9 +15,9 @@ from textual.timer import Timer
 from textual.widgets import Static, TextArea
 
 from agents.rewards import TEMPLATES, template_source
-from sim.race.faults import REWARD_FILE, Fault, RewardError
 from sim.race.reference import REFERENCE
-from sim.race.source import parse
+from sim.usercode.faults import REWARD_FILE, Fault, RewardError
+from sim.usercode.source import parse
 from tui.screens.dialogs import Choose
 
 TYPING_PAUSE = 0.4

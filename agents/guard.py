@@ -10,8 +10,8 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-from sim.race.faults import Fault
-from sim.race.reward import RewardHost
+from sim.usercode.faults import Fault
+from sim.usercode.host import Host
 
 CALL_SECONDS, LOAD_SECONDS = 5, 15
 FROZEN_SECONDS = 20
@@ -49,7 +49,7 @@ def capture_output() -> Output:
     return output
 
 
-def watch(host: RewardHost, on_stuck: Callable[[Fault], None]) -> None:
+def watch(host: Host, on_stuck: Callable[[Fault], None]) -> None:
     """If one call goes on too long, call `on_stuck` from another thread, then end the process."""
     driver = threading.get_ident()
 

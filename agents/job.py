@@ -8,8 +8,8 @@ from queue import Empty, SimpleQueue
 from typing import Self
 
 from agents.worker import Worker
-from sim.race.faults import Fault, RewardError
-from sim.race.source import Sources, line_of
+from sim.usercode.faults import Fault, RewardError
+from sim.usercode.source import Sources, line_of
 from tracks.errors import InputError
 
 PATIENCE = 20.0

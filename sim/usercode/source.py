@@ -4,7 +4,7 @@ import ast
 import warnings
 from collections.abc import Iterator, Mapping
 
-from sim.race.faults import Fault, RewardError
+from sim.usercode.faults import Fault, RewardError
 
 Sources = Mapping[str, str]
 """The text of reward_function.py, and of any files beside it that it imports, by file name."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from tracks.errors import InputError
 
-REWARD_FILE = "reward_function.py"
+REWARD_FILE, SNIPPET_FILE = "reward_function.py", "reward.py"
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Fault:
     @property
     def place(self) -> str:
         line = f", line {self.line}" if self.line else ""
-        step = f", at step {self.params['steps']:.0f}" if self.params else ""
+        step = f", at step {self.params['steps']:.0f}" if "steps" in self.params else ""
         return f"{self.file}{line}{step}"
 
     def shown_params(self) -> dict[str, str]:

@@ -1,0 +1,1 @@
+"""Small worlds as finite Markov decision processes."""

@@ -1,0 +1,1 @@
+"""Read and run users' Python, and say where it failed."""
