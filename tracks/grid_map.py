@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Literal
@@ -101,6 +101,7 @@ class GridMap:
     rules: MapRules
     prizes: Mapping[tuple[int, int], float] = field(default_factory=dict)
     """Added on entering a (row, column)."""
+    file: Path | None = field(default=None, compare=False)
 
     def text(self) -> str:
         lines = [
@@ -115,7 +116,8 @@ def prize_value(text: str, source: str = "") -> float:
 
 
 def read_map(path: Path) -> GridMap:
-    return parse_map(path.stem, read_file(path).decode("utf-8-sig", errors="replace"), str(path))
+    text = read_file(path).decode("utf-8-sig", errors="replace")
+    return replace(parse_map(path.stem, text, str(path)), file=path)
 
 
 def parse_map(name: str, text: str, source: str = "map") -> GridMap:

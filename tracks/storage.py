@@ -50,6 +50,11 @@ def require_file_name(name: str) -> None:
         raise InputError(f"{name!r} cannot be a file's name. Choose another.")
 
 
+def require_new(file: Path) -> None:
+    if file.exists():
+        raise InputError(f"{file} already exists. Name a new file.")
+
+
 def require_empty(folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} already exists. Name a new or empty folder.")

@@ -54,9 +54,9 @@ class HairpinApp(App[None]):
         Binding("ctrl+q", "quit", "Quit", show=False, priority=True),
     ]
 
-    def __init__(self, bench: Workbench, drive: bool = False, car: str | None = None) -> None:
+    def __init__(self, bench: Workbench, first_place: str | None = None) -> None:
         super().__init__()
-        self.bench, self.drive_car, self._start_driving = bench, car, drive
+        self.bench, self._first_place = bench, first_place
         self.jobs: list[Job] = []
         """Workers that may still be saving. The app waits for them before it exits."""
         self._visited: set[str] = set()
@@ -72,8 +72,8 @@ class HairpinApp(App[None]):
         return Home()
 
     async def on_mount(self) -> None:
-        if self._start_driving:
-            await self.action_go("drive")
+        if self._first_place:
+            await self.action_go(self._first_place)
 
     def on_unmount(self) -> None:
         for job in self.jobs:
@@ -117,6 +117,10 @@ class HairpinApp(App[None]):
                 from tui.screens.garage import Garage
 
                 return Garage(self.bench.model)
+            case "lab":
+                from tui.screens.grid_lab import GridLab
+
+                return GridLab()
             case "drive":
                 from tui.screens.drive import Drive
 

@@ -2,11 +2,15 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from agents.garage.model import Model, load_model, new_model
 from tracks.errors import InputError
 from tracks.library import DEFAULT_TRACK, load_track
 from tracks.storage import data_home
+
+if TYPE_CHECKING:
+    from agents.tabular.lab import Lab
 
 
 class Workbench:
@@ -14,6 +18,8 @@ class Workbench:
         self.track = load_track(track or DEFAULT_TRACK)
         self.best_laps: dict[tuple[str, str, bool], float] = {}
         """The player's, since the app opened, by track, car and direction."""
+        self.drive_car: str | None = None
+        self.lab: Lab | None = None
         own = data_home() / "models" / "starter"
         if model or own.exists():
             self.open_model(model or own)

@@ -30,7 +30,7 @@ class Grid(BaseModel):
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
-    max_steering: float = Field(30, gt=0, le=90, description="Degrees either way.")
+    max_steering: float = Field(30, ge=1, le=90, description="Degrees either way.")
     steering_angles: int = Field(5, ge=2, le=21, description="An odd number includes straight on.")
     min_speed: float = Field(1.2, gt=0, le=20, description="In m/s.")
     max_speed: float = Field(4, gt=0, le=20, description="In m/s.")

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from importlib.util import decode_source
 from io import BytesIO
 from itertools import count
 from pathlib import Path
@@ -18,7 +17,7 @@ from agents.garage.actions import MAX_ACTIONS, MIN_ACTIONS, STARTER_ACTIONS, Act
 from agents.garage.settings import Settings
 from agents.rewards import template_source
 from sim.usercode.faults import REWARD_FILE, RewardError
-from sim.usercode.source import imports, parse
+from sim.usercode.source import decode, imports, parse
 from tracks.errors import InputError
 from tracks.storage import read_file, write_atomically
 from tracks.validation import validated
@@ -44,7 +43,11 @@ class Model:
 
     @cached_property
     def sources(self) -> dict[str, str]:
-        return {name: self._text(name) for name in self.files if name.endswith(".py")}
+        return {
+            name: decode(self.folder / name, content)
+            for name, content in self.files.items()
+            if name.endswith(".py")
+        }
 
     @cached_property
     def metadata(self) -> Metadata:
@@ -130,12 +133,6 @@ class Model:
                 write_atomically(copies[-1], theirs)
             write_atomically(path, content)
         return copies
-
-    def _text(self, file: str) -> str:
-        try:
-            return decode_source(self.files[file])
-        except (SyntaxError, UnicodeError, LookupError):
-            raise InputError(f"{self.folder / file}: not UTF-8 text. Save it as UTF-8.") from None
 
     def _json(self, file: str, make_object: Any = dict) -> dict[str, Any]:
         path = self.folder / file

@@ -58,7 +58,7 @@ class Tables(NamedTuple):
     return_counts: Ints
 
 
-_WHOLE = "steps episodes capped episode_steps ended_steps traces stored replays improvements"
+_WHOLE = "steps episodes capped episode_steps ended_steps traces stored replays returns"
 _INDICES = "state action outcome next_state next_action"
 _REAL = "episode_return ended_return alpha_factor epsilon_factor alpha old_q ahead new_q"
 _FLAGS = "over pending explored was_greedy next_explored next_greedy"

@@ -14,6 +14,7 @@ from tracks.track import Floats
 
 NEAR_TIE = 1e-10
 """Relative, since far from a goal discounted values are tiny and yet tell the way."""
+CLEAR_GAIN = 1e-12
 ANY_ACTION = -1
 """In a policy: all actions are equally likely."""
 SWEEPS_BETWEEN_SOLVES = 100
@@ -28,7 +29,8 @@ class Problem:
         mdp, pairs = world.mdp, world.outcome_pairs
         self.shape = len(mdp.terminal), mdp.actions
         self._from = pairs // mdp.actions
-        self.rewards = np.bincount(pairs, mdp.probability * mdp.reward, len(mdp.first) - 1)
+        weighted = mdp.probability * mdp.reward
+        self.rewards = np.bincount(pairs, weighted, len(mdp.first) - 1).astype(float)
         """The expected reward of each pair."""
 
         reachable = np.zeros(len(mdp.terminal), bool)
@@ -151,7 +153,7 @@ def _improve_in_place(
                 for outcome in range(mdp.first[pair], mdp.first[pair + 1]):
                     ahead += mdp.probability[outcome] * values[mdp.next_state[outcome]]
                 q = rewards[pair] + gamma * ahead
-                if q > values[state] + NEAR_TIE * (abs(rewards[pair]) + abs(ahead)):
+                if q > values[state] + CLEAR_GAIN * (abs(rewards[pair]) + abs(ahead)):
                     values[state], policy[state], changed = q, action, True
         if not changed:
             return

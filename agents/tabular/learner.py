@@ -1,5 +1,7 @@
 """A learner from experience: its tables, and the ways to drive its kernel."""
 
+from typing import Any
+
 import numpy as np
 
 from agents.tabular import acting, monte_carlo, temporal_difference
@@ -17,6 +19,7 @@ STORE_ROWS = 1_000_000
 
 class Learner(Method):
     def __init__(self, algorithm: str, problem: Problem, tuning: Tuning, seed: int) -> None:
+        self.now = np.zeros(1, NOW)[0]
         super().__init__(algorithm, problem, tuning)
         is_monte_carlo, pairs = algorithm.startswith("mc"), self.q.size
         self._run = (monte_carlo if is_monte_carlo else temporal_difference).run
@@ -36,7 +39,6 @@ class Learner(Method):
             return_sums=np.zeros(pairs),
             return_counts=np.zeros(pairs, np.int64),
         )
-        self.now = np.zeros(1, NOW)[0]
         self.now["random_state"] = np.random.SeedSequence(seed).generate_state(1, np.uint64)[0]
         self.now["alpha_factor"] = self.now["epsilon_factor"] = 1
         self.begin_episode()
@@ -44,7 +46,10 @@ class Learner(Method):
     def retune(self, problem: Problem, tuning: Tuning) -> None:
         super().retune(problem, tuning)
         name = self.algorithm
-        given = {
+        for knob in ("alpha", "epsilon"):
+            if getattr(tuning, f"{knob}_schedule") != "geometric":
+                self.now[f"{knob}_factor"] = 1
+        given: dict[str, Any] = {
             key: words.index(value) if (words := choices(Tuning.model_fields[key])) else value
             for key, value in tuning
             if key in Rule._fields

@@ -21,7 +21,7 @@ class Accuracy(NamedTuple):
 
 
 class Method(ABC):
-    """A step is one move in the world or, for a planner, one backup. A round is an episode or sweep."""
+    """A step is a move in the world, or a planner's backup. A round is an episode or a sweep."""
 
     q: Floats
     policy: Ints
@@ -38,8 +38,8 @@ class Method(ABC):
         """Carry on with other settings or another γ. If this raises, nothing has changed."""
         exact, best = problem.optimal
         if self.algorithm in EVALUATORS:
-            named = {"random": ANY_ACTION, "first": 0, "optimal": best}[tuning.policy]
-            policy = np.zeros_like(best) + named
+            everywhere = ANY_ACTION if tuning.policy == "random" else 0
+            policy = best if tuning.policy == "optimal" else np.full_like(best, everywhere)
             # Exploring around a policy evaluates the exploring one, unless ε dies away.
             explores = self.algorithm == "td" and tuning.epsilon_schedule == "constant"
             exact = problem.evaluate(problem.odds(policy, tuning.epsilon * explores))

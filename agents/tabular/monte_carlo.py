@@ -36,7 +36,7 @@ def _average_returns(mdp: MDP, tables: Tables, now: Record, rule: Rule) -> None:
         tables.q[pair] = tables.return_sums[pair] / tables.return_counts[pair]
     # The episode's first pair, for the screen
     now.ahead, now.old_q = following, tables.return_sums[tables.store[0, 0]]
-    now.new_q = tables.q[tables.store[0, 0]]
+    now.new_q, now.returns = tables.q[tables.store[0, 0]], tables.return_counts[tables.store[0, 0]]
 
 
 @inlined
@@ -47,4 +47,3 @@ def _improve(mdp: MDP, tables: Tables, now: Record) -> None:
             tables.policy[state] = greedy_action(tables.q, mdp.actions, state, now)
         for pair in range(first, first + mdp.actions):
             tables.return_sums[pair] = tables.return_counts[pair] = 0
-    now.improvements += 1

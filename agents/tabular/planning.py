@@ -88,9 +88,11 @@ def _back_up(
         index, action = divmod(sweep.cursor, actions)
         for _ in range(count):
             state = states[index]
-            pair, ahead = state * actions + action, 0.0
-            for outcome in range(mdp.first[pair], mdp.first[pair + 1]):
-                ahead += mdp.probability[outcome] * old_values[mdp.next_state[outcome]]
+            pair, ahead = np.uint64(state * actions + action), 0.0  # unsigned: no test for wrapping
+            for outcome in range(
+                np.uint64(mdp.first[pair]), np.uint64(mdp.first[pair + np.uint64(1)])
+            ):
+                ahead += mdp.probability[outcome] * old_values[np.uint64(mdp.next_state[outcome])]
             new = rewards[pair] + gamma * ahead
             changed |= (
                 abs(new - q[state, action]) > SETTLED * (abs(rewards[pair]) + abs(ahead)) + 1e-300

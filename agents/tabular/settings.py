@@ -77,7 +77,8 @@ class Tuning(BaseModel):
     )
     starts: Literal["auto", "world", "exploring"] = Field(
         default="auto",
-        description="exploring: begin each episode with a random state and action. auto: for mc only.",
+        description="exploring: begin each episode with a random state and action. "
+        "auto: do so for mc only.",
     )
     step_limit: int | None = Field(
         default=None,

@@ -1,12 +1,12 @@
 """The command line. Each command imports what it needs as it runs, so that --help is quick."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from hairpin.cli import models, runs, tracks
+from hairpin.cli import grid, models, runs, tracks
+from hairpin.cli.launch import launch
 from hairpin.cli.options import CarOption, TrackOption
 from hairpin.cli.output import fail
 from tracks.errors import InputError
@@ -20,6 +20,7 @@ app = typer.Typer(
 for command in (models.new, models.check, runs.train):
     app.command()(command)
 app.command("eval")(runs.evaluate)
+app.command()(grid.grid)
 app.add_typer(tracks.app, name="tracks")
 
 
@@ -37,7 +38,7 @@ def open_app(
         print(f"hairpin {version_of('hairpin')}")
         raise typer.Exit
     if context.invoked_subcommand is None:
-        _launch(model, track)
+        launch(model, track)
     elif model or track:
         raise InputError(
             f"Give options after the command: `hairpin {context.invoked_subcommand} ...`."
@@ -50,21 +51,7 @@ def drive(
     car: CarOption = None,
 ) -> None:
     """Drive a track yourself."""
-    _launch(None, track, drive=True, car=car)
-
-
-def _launch(
-    model: Path | None, track: str | None, drive: bool = False, car: str | None = None
-) -> None:
-    from tui.app import HairpinApp
-    from tui.workbench import Workbench
-
-    bench = Workbench(model, track)
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        raise InputError("The app needs a terminal. For scripts, see `hairpin --help`.")
-    game = HairpinApp(bench, drive=drive, car=car)
-    game.run()
-    raise typer.Exit(game.return_code or 0)
+    launch(track=track, place="drive", car=car)
 
 
 def main() -> None:

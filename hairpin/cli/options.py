@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import Annotated, Literal, TypeVar
 
 import typer
+from pydantic import BaseModel
 
-from agents.garage.settings import Settings
 from tracks.validation import choices
 
 Command = TypeVar("Command", bound=Callable[..., None])
@@ -19,16 +19,23 @@ CarOption = Annotated[
 ]
 
 
-def with_setting_flags(*names: str) -> Callable[[Command], Command]:
-    """Replace a command's **settings with a flag for each name. One not given arrives as None."""
+def with_setting_flags(schema: type[BaseModel], *names: str) -> Callable[[Command], Command]:
+    """Replace a command's **settings with a flag for each name, or each field if none is named.
+
+    A flag that is not given arrives as None.
+    """
 
     def decorate(command: Command) -> Command:
         signature = inspect.signature(command)
         *parameters, _ = signature.parameters.values()
-        for name in names:
-            field = Settings.model_fields[name]
+        for name in names or schema.model_fields:
+            field = schema.model_fields[name]
             kind = str if choices(field) else field.annotation
-            option = typer.Option(help=field.description)
+            flag = "--" + name.strip("_").replace("_", "-")
+            flags = f"{flag}/--no-{flag[2:]}" if kind is bool else flag
+            option = typer.Option(
+                flags, help=field.description, metavar="|".join(choices(field)) or None
+            )
             parameters.append(
                 inspect.Parameter(
                     name,

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from agents.job import Job
 
 
-@with_setting_flags(*Settings.model_fields)
+@with_setting_flags(Settings)
 def train(
     model: Annotated[
         Path | None,
@@ -133,7 +133,7 @@ def _describe(summary: "Summary") -> str:
     return "\n".join(lines)
 
 
-@with_setting_flags("reverse_direction", "off_track_penalty")
+@with_setting_flags(Settings, "reverse_direction", "off_track_penalty")
 def evaluate(
     run: Annotated[str, typer.Argument(help="A run's folder or name.")],
     track: TrackOption = None,

@@ -77,7 +77,7 @@ def walking_world(grid: GridMap) -> World:
 def _landings(tiles: NDArray[np.str_], down: int, right: int) -> Ints:
     """Add the move and the wind of the cell being left, clip once, and stop short of any wall."""
     height, width = tiles.shape
-    row, column = np.indices(tiles.shape)
+    row, column = np.mgrid[:height, :width]
     wind = sum(int(strength) * (tiles == strength) for strength in WINDS)
     to_row, to_column = (row + down - wind).clip(0, height - 1), (column + right).clip(0, width - 1)
     for _ in range(len(WINDS) + 1):

@@ -3,11 +3,21 @@
 import ast
 import warnings
 from collections.abc import Iterator, Mapping
+from importlib.util import decode_source
+from pathlib import Path
 
 from sim.usercode.faults import Fault, RewardError
+from tracks.errors import InputError
 
 Sources = Mapping[str, str]
 """The text of reward_function.py, and of any files beside it that it imports, by file name."""
+
+
+def decode(path: Path, content: bytes) -> str:
+    try:
+        return decode_source(content)
+    except (SyntaxError, UnicodeError, LookupError):
+        raise InputError(f"{path}: not UTF-8 text. Save it as UTF-8.") from None
 
 
 def parse(file: str, text: str) -> ast.Module:

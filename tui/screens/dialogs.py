@@ -31,10 +31,11 @@ class Choose(Dialog[str]):
         self._question, self._choices = question, choices
 
     def compose(self) -> ComposeResult:
+        width = max(map(len, self._choices)) + 2
         with self.framed(self._question):
             yield OptionList(
                 *(
-                    Content.assemble(f"{name:<13}", (why, "dim"))
+                    Content.assemble(name.ljust(width), (why, "dim"))
                     for name, why in self._choices.items()
                 )
             )

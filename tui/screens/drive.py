@@ -51,7 +51,7 @@ class Drive(Page):
         self._last_frame = time.monotonic()
 
     def compose(self) -> ComposeResult:
-        self._car = self.app.drive_car or self.bench.model.car
+        self._car = self.bench.drive_car or self.bench.model.car
         yield TitleBar("Drive")
         yield TrackView(self.bench.track, Chase)
         yield Readout(id="dash")

@@ -11,7 +11,8 @@ from sim.usercode.source import parse
 from tracks.errors import InputError
 from tui.screens.page import Page
 from tui.widgets.bars import TitleBar
-from tui.widgets.reward_editor import RewardEditor, describe
+from tui.widgets.code_editor import describe
+from tui.widgets.reward_editor import RewardEditor
 
 
 class EditReward(Page):

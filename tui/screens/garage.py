@@ -22,8 +22,9 @@ from tui.screens.dialogs import Ask
 from tui.screens.page import Page
 from tui.widgets.action_editor import ActionEditor
 from tui.widgets.bars import TitleBar
+from tui.widgets.code_editor import describe
 from tui.widgets.form import Form
-from tui.widgets.reward_editor import RewardEditor, describe
+from tui.widgets.reward_editor import RewardEditor
 
 TABS = {"actions": ("f2", "DataTable"), "reward": ("f3", "CodeArea"), "settings": ("f4", "Dial")}
 """Each tab's key, and what takes the focus there."""

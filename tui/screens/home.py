@@ -24,6 +24,7 @@ from tui.widgets.track_view import TrackView
 MENU = (
     ("t", "train", "Train", "Watch the model learn the track"),
     ("d", "drive", "Drive", "Take the wheel yourself"),
+    ("l", "lab", "Grid lab", "Watch tabular methods learn, one update at a time"),
     ("c", "tracks", "Circuits", "Choose, fetch or generate a track"),
     ("g", "garage", "Garage", "Edit the actions, the reward and the settings"),
 )
@@ -54,7 +55,7 @@ class Home(Page, inherit_bindings=False):
         yield TrackView(load_track(DEFAULT_TRACK), camera, overlay=stamp_logo)
         with Horizontal(id="menu"):
             for key, place, label, _ in MENU:
-                text = Content.assemble((key, "bold $accent"), f"  {label}")
+                text = Content.assemble((key, "bold $accent"), f" {label}")
                 yield Button(text, action=f"app.go('{place}')", compact=True)
         yield Readout(id="chosen")
         yield Footer(compact=True)

@@ -1,22 +1,23 @@
 """The action space as an editable table beside its plot."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
 
 from rich.text import Text
-from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.message import Message
-from textual.widgets import DataTable, Input, Static
+from textual.widgets import DataTable, Static
 
 from agents.garage.actions import MAX_ACTIONS, MIN_ACTIONS, Action, Grid
 from sim.race.cars import Car
 from tracks.errors import InputError
 from tracks.validation import validated
-from tui.screens.dialogs import Ask, Dialog
+from tui.screens.dialogs import Ask
 from tui.widgets.action_plot import ActionPlot
-from tui.widgets.form import Form
+from tui.widgets.form import FormDialog
 
 COLUMNS = {"steering_angle": "Steering °", "speed": "Speed m/s"}
 QUESTIONS = {"steering_angle": "Steering in degrees; positive is left", "speed": "Speed in m/s"}
@@ -114,40 +115,26 @@ class ActionEditor(Horizontal):
         self._fill(self._table.cursor_row)
 
     def action_grid(self) -> None:
-        def replace(actions: list[Action] | None) -> None:
-            if actions:
-                self.actions = actions
-                self._fill(0)
+        def replace(values: dict[str, Any]) -> None:
+            self.actions = Grid(**values).actions()
+            self._fill(0)
 
-        self.app.push_screen(GridDialog(self._car), replace)
+        self.app.push_screen(GridDialog(self._car, replace))
 
 
-class GridDialog(Dialog[list[Action]]):
-    def __init__(self, car: Car) -> None:
-        super().__init__()
+class GridDialog(FormDialog):
+    def __init__(self, car: Car, accept: Callable[[dict[str, Any]], None]) -> None:
+        super().__init__("Replace the actions with a grid", Grid, {}, accept)
         self._car = car
-        self._actions: list[Action] = []
 
-    def compose(self) -> ComposeResult:
-        with self.framed("Generate a grid of actions", "enter replace the actions · esc cancel"):
-            yield Form(Grid, {})
-            yield ActionPlot()
-
-    def on_form_changed(self) -> None:
-        try:
-            values = self.query_one(Form).values()
-        except InputError:
-            self._actions = []
-            return
-        self._actions = Grid(**{k: v for k, v in values.items() if v is not None}).actions()
-        self.query_one(ActionPlot).show_space(self._actions, self._car, selected=None)
-
-    def on_mount(self, _: events.Mount) -> None:
+    async def on_mount(self) -> None:
+        await self.query_one(".dialog").mount(ActionPlot())
         self.on_form_changed()
 
-    def on_input_submitted(self, _: Input.Submitted) -> None:
-        if len(self._actions) >= MIN_ACTIONS:
-            self.dismiss(self._actions)
+    def on_form_changed(self) -> None:
+        with suppress(InputError):
+            for plot in self.query(ActionPlot):
+                plot.show_space(Grid(**self.filled_in()).actions(), self._car, selected=None)
 
 
 def _cell(action: Action, field: str) -> Text:

@@ -1,10 +1,21 @@
 """Lines of text that change often, and the gauges drawn in them."""
 
 from textual.content import Content
+from textual.widget import Widget
 from textual.widgets import Static
 
 
-class Readout(Static):
+class Titled(Widget):
+    _titles: object = None
+
+    def set_titles(self, title: Content, subtitle: str = "") -> None:
+        """Setting a border's title repaints the whole widget, so do it only for a change."""
+        if (title.plain, subtitle) != self._titles:
+            self._titles = title.plain, subtitle
+            self.border_title, self.border_subtitle = title, Content(subtitle) if subtitle else None
+
+
+class Readout(Static, Titled):
     """Its size is set by the stylesheet, so a new text needs no new layout."""
 
     ALLOW_SELECT = False

@@ -50,26 +50,32 @@ class Chart(Vertical):
         plot.show_legend(is_visible=False)
 
     def draw(
-        self, heading: Content, lines: Sequence[Series], star: tuple[float, float] | None = None
+        self,
+        heading: Content,
+        lines: Sequence[Series],
+        star: tuple[float, float] | None = None,
+        trim: bool = False,
     ) -> None:
+        """With `trim`, the scale ignores the first tenth of each line, which may dwarf the rest."""
         self.heading.show(heading)
         plot, (width, height) = self._plot, self._plot.size
         self._x_ticks.most, self._y_ticks.most = max(width // 11, 2), max(height // 3, 2)
         plot.clear()
         lines = [_reduced(line, max(width, 8)) for line in lines]
-        values = np.concatenate([line.y for line in lines])
+        values = np.concatenate([line.y[trim * len(line.y) // 10 :] for line in lines])
         if star:
             values = np.append(values, star[1])
         # With room to spare, since the frame hides whatever is drawn on it
         low, high = (values.min(), values.max()) if len(values) else (0, 1)
         spare = 0.08 * max(high - low, 1e-3 * abs(high)) or 1
-        plot.set_ylimits(*(self._limits or (float(low - spare), float(high + spare))))
+        limits = self._limits or (float(low - spare), float(high + spare))
+        plot.set_ylimits(*limits)
         plot.set_xlimits(0, 1.02 * max([1.0, *(line.x[-1] for line in lines if len(line.x))]))
         for set_ticks in (plot.set_xticks, plot.set_yticks):
             set_ticks(None if len(values) else [])
         for line in lines:
             if len(line.x):
-                plot.plot(line.x, line.y, line.colour, HiResMode.BRAILLE)
+                plot.plot(line.x, line.y.clip(*limits), line.colour, HiResMode.BRAILLE)
         if star:
             plot.scatter([star[0]], [star[1]], marker="★", marker_style="bold #ffffff")
 

@@ -1,6 +1,6 @@
 """A form made from a pydantic model's own declarations."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from pydantic import BaseModel
@@ -15,6 +15,7 @@ from textual.widgets import Input, Label, Static
 
 from tracks.errors import InputError
 from tracks.validation import choices, validated
+from tui.screens.dialogs import Dialog
 
 
 class Dial(Widget, can_focus=True):
@@ -77,7 +78,7 @@ class Form(Vertical):
         with Vertical(classes="fields"):
             for name, field in self._schema.model_fields.items():
                 with Horizontal(classes="field"):
-                    yield Label(name)
+                    yield Label(name.rstrip("_"))
                     yield self._fields[name]
                     yield Static(field.description or "", classes="about", markup=False)
         yield Static(id="explanation")
@@ -111,3 +112,35 @@ class Form(Vertical):
         except InputError as error:
             text = Content.styled(str(error), "$error")
         self.query_one("#explanation", Static).update(text)
+
+
+class FormDialog(Dialog[None]):
+    """Enter hands `accept` the values that were filled in."""
+
+    BINDINGS = [Binding("enter", "accept", "Accept", priority=True)]
+
+    def __init__(
+        self,
+        title: str,
+        schema: type[BaseModel],
+        given: Mapping[str, Any],
+        accept: Callable[[dict[str, Any]], object],
+    ) -> None:
+        super().__init__()
+        self._heading, self._accept, self.form = title, accept, Form(schema, given)
+        self.form.styles.height = len(schema.model_fields) + 3
+
+    def compose(self) -> ComposeResult:
+        with self.framed(self._heading, "enter accept · esc cancel"):
+            yield self.form
+
+    def filled_in(self) -> dict[str, Any]:
+        return {name: value for name, value in self.form.values().items() if value is not None}
+
+    def action_accept(self) -> None:
+        try:
+            self._accept(self.filled_in())
+        except InputError:
+            self.app.bell()  # the form is already showing why
+        else:
+            self.dismiss(None)

@@ -5,15 +5,18 @@ from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 from rich.color import Color
 from rich.segment import Segment
 from rich.style import Style
 from textual.filter import ANSIToTruecolor, LineFilter
 from textual.geometry import Region
 from textual.strip import Strip
-from textual.widget import Widget
 
 from sim.render.scene import Pixels, Size
+from tui.widgets.bars import Titled
+
+Codes = NDArray[np.integer]
 
 
 @lru_cache(maxsize=4096)
@@ -26,21 +29,21 @@ def _segment(cell: int, length: int) -> Segment:
     if length > 1:
         text, style, _ = _segment(cell, 1)
         return Segment(text * length, style)
-    upper, lower = cell >> 24, cell & 0xFFFFFF
-    if upper == lower:
-        return Segment(" ", Style.from_color(None, _colour(lower)))
-    return Segment("▀", Style.from_color(_colour(upper), _colour(lower)))
+    glyph, ink, paper = chr(cell >> 48), cell >> 24 & 0xFFFFFF, cell & 0xFFFFFF
+    if ink == paper or glyph == " ":
+        return Segment(" ", Style.from_color(None, _colour(paper)))
+    return Segment(glyph, Style.from_color(_colour(ink), _colour(paper)))
 
 
-def _vivid(pixels: Pixels) -> Pixels:
+def _vivid(pixels: Codes) -> Codes:
     """With sixteen colours to choose from, natural grass and asphalt would both become grey."""
     shifts = np.array([16, 8, 0])
     rgb = pixels[..., None] >> shifts & 255
     grey = rgb.sum(axis=2, keepdims=True) // 3
-    return np.asarray(((3 * rgb - 2 * grey).clip(0, 255) << shifts).sum(axis=2), np.uint32)
+    return np.asarray(((3 * rgb - 2 * grey).clip(0, 255) << shifts).sum(axis=2))
 
 
-class Picture(Widget):
+class Picture(Titled):
     """Equal neighbours become one segment, and only the rows that changed are painted again."""
 
     ALLOW_SELECT = False
@@ -57,9 +60,13 @@ class Picture(Widget):
         return (width, 2 * height) if width >= 4 and height >= 2 else None
 
     def show(self, pixels: Pixels) -> None:
+        self.show_cells(ord("▀"), pixels[0::2], pixels[1::2])
+
+    def show_cells(self, glyphs: Codes | int, ink: Codes, paper: Codes) -> None:
+        """A character and two colours for each cell."""
         if self.app.console.color_system in ("standard", "windows"):
-            pixels = _vivid(pixels)
-        before, self._cells = self._cells, pixels[0::2].astype(np.int64) << 24 | pixels[1::2]
+            ink, paper = _vivid(ink), _vivid(paper)
+        before, self._cells = self._cells, glyphs << 48 | ink.astype(np.int64) << 24 | paper
         if before.shape != self._cells.shape:
             self.refresh()
         elif rows := np.flatnonzero((before != self._cells).any(axis=1)).tolist():

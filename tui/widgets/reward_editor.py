@@ -1,109 +1,35 @@
-"""A Python editor for the reward, with its faults shown on their line."""
+"""The editor for a car's reward: with templates, and the list of params."""
 
-import os
-import shlex
-import subprocess
-import tempfile
-from pathlib import Path
-
-from rich.text import Text
-from textual.app import ComposeResult, SuspendNotSupported
+from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.containers import VerticalScroll
 from textual.content import Content
-from textual.timer import Timer
-from textual.widgets import Static, TextArea
+from textual.widgets import Static
 
 from agents.rewards import TEMPLATES, template_source
 from sim.race.reference import REFERENCE
-from sim.usercode.faults import REWARD_FILE, Fault, RewardError
-from sim.usercode.source import parse
+from sim.usercode.faults import REWARD_FILE
 from tui.screens.dialogs import Choose
-
-TYPING_PAUSE = 0.4
-
-
-class CodeArea(TextArea):
-    _fault_line: int | None = None
-
-    def mark(self, line: int | None) -> None:
-        self._fault_line = line
-        self.notify_style_update()  # drops the lines that it has cached
-        self.refresh()
-
-    def get_line(self, line_index: int) -> Text:
-        line = super().get_line(line_index)
-        if line_index + 1 == self._fault_line:
-            line.stylize("underline on #6c1c1c")
-        return line
+from tui.widgets.code_editor import CodeEditor
 
 
-class RewardEditor(Vertical):
+class RewardEditor(CodeEditor):
     BINDINGS = [
         Binding(
             "ctrl+n", "template", "Template", tooltip="Start from a template; ctrl+z undoes it"
         ),
         Binding("ctrl+l", "reference", "params", tooltip="Show or hide the list of params"),
-        Binding("ctrl+g", "external", "$EDITOR", tooltip="Edit the reward in your own editor"),
     ]
 
     def __init__(self, text: str) -> None:
-        super().__init__()
-        self.area = CodeArea(
-            text,
-            language="python",
-            theme="css",
-            soft_wrap=False,
-            tab_behavior="indent",
-            show_line_numbers=True,
-            compact=True,
-            highlight_cursor_line=False,
-        )
-        self._pending_check: Timer | None = None
+        super().__init__(text, REWARD_FILE)
 
-    def compose(self) -> ComposeResult:
+    def beside(self) -> ComposeResult:
         entries = [
             Content.assemble((key, "bold $primary"), (f" {kind}\n", "$secondary"), meaning)
             for key, (kind, meaning) in REFERENCE.items()
         ]
-        with Horizontal():
-            yield self.area
-            with VerticalScroll(id="reference"):
-                yield Static(Content("\n").join(entries))
-        with VerticalScroll(id="findings"):
-            yield Static()
-
-    def on_mount(self) -> None:
-        self._check_syntax()
-
-    def on_text_area_changed(self) -> None:
-        if self._pending_check:
-            self._pending_check.stop()
-        self._pending_check = self.set_timer(TYPING_PAUSE, self._check_syntax)
-
-    def _check_syntax(self) -> None:
-        try:
-            parse(REWARD_FILE, self.area.text)
-        except RewardError as error:
-            self.show_findings(describe(error.fault, "$error"), error.fault)
-        else:
-            self.show_findings(Content())
-
-    def show_findings(self, text: Content, fault: Fault | None = None, jump: bool = False) -> None:
-        if self._pending_check:
-            self._pending_check.stop()
-        self.query_one("#findings").display = bool(text)
-        self.query_one("#findings Static", Static).update(text)
-        line = fault.line if fault and fault.file == REWARD_FILE else None
-        self.area.mark(line)
-        if line and jump:
-            row = min(line, self.area.document.line_count) - 1
-            self.call_after_refresh(self.area.move_cursor, (row, 0), center=True)
-
-    def _replace(self, text: str) -> None:
-        self.area.history.checkpoint()
-        self.area.replace(text, (0, 0), self.area.document.end)
-        self.area.move_cursor((0, 0))
+        yield VerticalScroll(Static(Content("\n").join(entries)), id="reference")
 
     def action_template(self) -> None:
         def chosen(name: str | None) -> None:
@@ -114,30 +40,3 @@ class RewardEditor(Vertical):
 
     def action_reference(self) -> None:
         self.toggle_class("reference-toggled")
-
-    def action_external(self) -> None:
-        editor = os.environ.get("VISUAL") or os.environ.get("EDITOR")
-        editor = editor or ("notepad" if os.name == "nt" else "vi")
-        with tempfile.TemporaryDirectory() as folder:
-            file = Path(folder) / REWARD_FILE
-            file.write_text(self.area.text, "utf-8")
-            problem: Exception | None = None
-            try:
-                with self.app.suspend():
-                    try:  # an error that left this block would leave the app suspended
-                        subprocess.run([*shlex.split(editor, posix=os.name != "nt"), file])
-                        self._replace(file.read_text("utf-8-sig", errors="replace"))
-                    except (OSError, ValueError) as error:
-                        problem = error
-            except SuspendNotSupported as error:
-                problem = error
-        if problem:
-            message = f"Could not run {editor}: {problem}. Set $EDITOR to your editor."
-            self.notify(message, severity="error", markup=False)
-
-
-def describe(fault: Fault, style: str) -> Content:
-    parts: list[str | tuple[str, str]] = [(f"{fault.place}: ", f"bold {style}"), fault.cause]
-    for index, (key, value) in enumerate(fault.shown_params().items()):
-        parts += ["  " if index else "\n", (f"{key}=", "$secondary"), value]
-    return Content.assemble(*parts)

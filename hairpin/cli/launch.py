@@ -1,0 +1,31 @@
+"""Open the app from a command."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
+
+from tracks.errors import InputError
+
+if TYPE_CHECKING:
+    from agents.tabular.lab import Lab
+
+
+def launch(
+    model: Path | None = None,
+    track: str | None = None,
+    place: str | None = None,
+    car: str | None = None,
+    lab: "Lab | None" = None,
+) -> None:
+    from tui.app import HairpinApp
+    from tui.workbench import Workbench
+
+    bench = Workbench(model, track)
+    bench.drive_car, bench.lab = car, lab
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise InputError("The app needs a terminal. For scripts, see `hairpin --help`.")
+    app = HairpinApp(bench, "lab" if lab else place)
+    app.run()
+    raise typer.Exit(app.return_code or 0)

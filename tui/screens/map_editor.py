@@ -1,0 +1,241 @@
+"""Paint a map, and see its exact solution follow."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.widgets import Footer, OptionList, Static
+
+from agents.tabular.exact import Problem
+from sim.grid.library import OUR_MAPS, build, own_map_path
+from tracks.errors import InputError
+from tracks.grid_map import MAX_SIDE, TILES, GridMap, MapRules, prize_value
+from tracks.storage import require_new, write_atomically
+from tui.lab.board import Board
+from tui.lab.painting import Painting, world_painting
+from tui.lab.words import number
+from tui.screens.dialogs import Ask
+from tui.screens.page import Page
+from tui.widgets.bars import TitleBar
+from tui.widgets.form import FormDialog
+
+PRIZE = "$"
+BRUSHES = {
+    **{"w": "#", "f": ".", "s": "S", "g": "G", "c": "C", "h": "H", "1": "1", "2": "2", "3": "3"},
+    **{"A": "A", "a": "a", "B": "B", "b": "b", "r": PRIZE},
+}
+MOVES = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
+MAX_UNDO = 200
+DRAFT = "last_edited"
+
+
+def blank_map() -> GridMap:
+    return GridMap("my_map", ("." * 9 + "G", *["." * 10] * 4, "S" + "." * 9), MapRules())
+
+
+class MapEditor(Page):
+    HELP = """
+    A brush's key paints the cell under the brackets, and space paints again. The mouse paints with
+    the chosen brush. Wind blows upwards from the cell that it is painted on. A reward is added on
+    entering its cell; 0 removes it.
+
+    The colours and arrows are the exact solution, worked out again after every change.
+    """
+    AUTO_FOCUS = ""
+    BINDINGS = [
+        Binding("enter", "use", "Use", tooltip="Take this map to the lab"),
+        Binding("ctrl+s", "save", "Save", tooltip="Save it among your worlds"),
+        Binding("p", "rules", "Actions, slip, rewards", tooltip="Edit the map's rules"),
+        Binding("z", "size", "Size", tooltip="Change the number of rows and columns"),
+        Binding("u,ctrl+z", "undo", "Undo", tooltip="Undo the last change"),
+        Binding("space", "paint", "Paint", False, tooltip="Paint with the chosen brush"),
+        *(Binding(key, f"brush('{key}')", show=False) for key in BRUSHES),
+        *(Binding(key, f"move{move}", show=False) for key, move in MOVES.items()),
+    ]
+
+    def __init__(self, grid: GridMap, use: Callable[[GridMap], None]) -> None:
+        super().__init__()
+        self.grid = self._opened = grid
+        self._use, self._cursor, self._prize = use, (0, 0), 1.0
+        self._history: list[GridMap] = []
+        self._painting = Painting(list(grid.rows))
+        names = TILES | {PRIZE: "reward"}
+        self._brushes = OptionList(
+            *(
+                Content.assemble((f"{key} ", "bold $accent"), names[t])
+                for key, t in BRUSHES.items()
+            ),
+            compact=True,
+        )
+        self._brushes.can_focus = False
+
+    def compose(self) -> ComposeResult:
+        yield TitleBar("Map")
+        with Horizontal():
+            yield self._brushes
+            yield Board()
+        yield Static(id="verdict")
+        yield Footer(compact=True, show_command_palette=False)
+
+    def on_mount(self) -> None:
+        self._brushes.highlighted = 0
+        self._show(self.grid)
+
+    def _change(self, **changes: Any) -> None:
+        if (edited := replace(self.grid, **changes)) != self.grid:
+            self._history = [*self._history[-MAX_UNDO:], self.grid]
+            self._show(edited)
+
+    def _show(self, grid: GridMap) -> None:
+        same_size = (len(grid.rows), len(grid.rows[0])) == (
+            len(self.grid.rows),
+            len(self.grid.rows[0]),
+        )
+        self.grid = grid
+        self._painting = (
+            replace(self._painting, tiles=list(grid.rows))
+            if same_size
+            else Painting(list(grid.rows))
+        )
+        self.action_move(0, 0)
+        self.run_worker(self._solve(grid), exclusive=True)
+
+    async def _solve(self, grid: GridMap) -> None:
+        def solve() -> tuple[Painting, float]:
+            world = build(grid)
+            q, _ = Problem(world).optimal
+            layer = 0 if world.layers is None else world.layer_names.index("speed 1 up, 0 right")
+            return world_painting(world, q, layer), q.max(axis=1)[world.mdp.starts].mean()
+
+        await asyncio.sleep(0.03)  # a stroke of the mouse is solved once
+        try:
+            self._painting, value = await asyncio.to_thread(solve)
+            rules = grid.rules
+            about = f"{rules.actions} · slip {rules.slip:.3g} · γ {rules.gamma:g}"
+            verdict = Content(f"The start is worth {number(value)} · {about}")
+        except InputError as error:
+            marks = {cell: f"{prize:+g}" for cell, prize in grid.prizes.items()}
+            self._painting, verdict = (
+                Painting(list(grid.rows), marks=marks),
+                Content.styled(str(error), "$warning"),
+            )
+        self.query_one("#verdict", Static).update(verdict)
+        self.on_board_resized()
+
+    def on_board_resized(self) -> None:
+        shape = len(self.grid.rows), len(self.grid.rows[0])
+        self.query_one(Board).draw(shape, self._painting, self._cursor, self._cursor, zoom=True)
+        state = Content.styled("● unsaved" * self.has_unsaved_edits, "$accent")
+        self.query_one(TitleBar).set(
+            f"· {self.grid.name} · {shape[0]} by {shape[1]} · at {self._cursor}", state
+        )
+
+    def on_board_pointed(self, event: Board.Pointed) -> None:
+        self._cursor = event.cell
+        self.action_move(0, 0)
+        self.action_paint()
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        if list(BRUSHES.values())[event.option_index] == PRIZE:
+            self._ask_prize(then=lambda: None)
+
+    def action_move(self, down: int, right: int) -> None:
+        (row, column), rows = self._cursor, self.grid.rows
+        self._cursor = (
+            min(max(row + down, 0), len(rows) - 1),
+            min(max(column + right, 0), len(rows[0]) - 1),
+        )
+        self.on_board_resized()
+
+    def action_brush(self, key: str) -> None:
+        self._brushes.highlighted = list(BRUSHES).index(key)
+        if BRUSHES[key] == PRIZE:
+            self._ask_prize(then=self.action_paint)
+        else:
+            self.action_paint()
+
+    def _ask_prize(self, then: Callable[[], None]) -> None:
+        def accept(text: str) -> None:
+            self._prize = prize_value(text)
+            then()
+
+        self.app.push_screen(Ask("The reward for entering a cell", accept, f"{self._prize:g}"))
+
+    def action_paint(self) -> None:
+        tile, (row, column) = list(BRUSHES.values())[self._brushes.highlighted or 0], self._cursor
+        rows, prizes = list(self.grid.rows), dict(self.grid.prizes)
+        if tile in (PRIZE, ".", "#", "C"):
+            prizes.pop(self._cursor, None)
+        if tile != PRIZE:
+            rows[row] = rows[row][:column] + tile + rows[row][column + 1 :]
+        elif self._prize:
+            prizes[self._cursor] = self._prize
+        self._change(rows=tuple(rows), prizes=prizes)
+
+    def action_undo(self) -> None:
+        if self._history:
+            self._show(self._history.pop())
+
+    def action_rules(self) -> None:
+        def accept(values: Mapping[str, Any]) -> None:
+            self._change(rules=MapRules(**values))
+
+        given = self.grid.rules.model_dump(exclude_defaults=True)
+        self.app.push_screen(FormDialog("The map's rules", MapRules, given, accept))
+
+    def action_size(self) -> None:
+        def accept(text: str) -> None:
+            sides = [
+                int(word) for word in text.lower().replace("x", " ").split() if word.isdecimal()
+            ]
+            if len(sides) != 2 or not all(1 <= side <= MAX_SIDE for side in sides):
+                raise InputError(f"Give rows and columns, each from 1 to {MAX_SIDE}, as in 6 x 10.")
+            height, width = sides
+            rows = [*self.grid.rows, *[""] * height][:height]
+            prizes = {
+                c: prize for c, prize in self.grid.prizes.items() if c[0] < height and c[1] < width
+            }
+            self._change(rows=tuple(row.ljust(width, ".")[:width] for row in rows), prizes=prizes)
+
+        size = f"{len(self.grid.rows)} x {len(self.grid.rows[0])}"
+        self.app.push_screen(Ask("Rows x columns", accept, size))
+
+    @property
+    def has_unsaved_edits(self) -> bool:
+        return self.grid != self._opened
+
+    def save_edits(self) -> bool:
+        self.action_save()
+        return False  # not yet: it needs a name first
+
+    def action_save(self) -> None:
+        def accept(name: str) -> None:
+            path = own_map_path(name.removesuffix(".txt"))
+            if path != self.grid.file:
+                require_new(path)
+            write_atomically(path, self.grid.text().encode())
+            self._opened = replace(self.grid, name=path.stem, file=path)
+            self.notify(f"Saved {path}", markup=False)
+            self._show(self._opened)
+
+        is_ours = self.grid.file and self.grid.file.parent == OUR_MAPS
+        name = f"my_{self.grid.name}" if is_ours else self.grid.name
+        self.app.push_screen(Ask("A name for this map", accept, name))
+
+    def action_use(self) -> None:
+        if not self._painting.world:
+            self.app.bell()  # the line below the map says why
+            return
+        if self.has_unsaved_edits:
+            try:
+                write_atomically(own_map_path(DRAFT), self.grid.text().encode())
+                self.notify(f"Until your next edit, this map is among the worlds as {DRAFT}.")
+            except OSError as error:
+                self.app.complain(f"Could not keep a copy of the map: {error.strerror}.")
+        self._use(self.grid)
+        self.app.pop_screen()
