@@ -20,6 +20,7 @@ TRACK ?= Lakeside
 bench: .venv/installed-bench
 	$(BIN)/python benchmarks/training.py "$(TRACK)"
 	$(BIN)/python benchmarks/app.py "$(TRACK)"
+	$(BIN)/python benchmarks/grid.py $(if $(MUSHROOM_PYTHON),--mushroom-python "$(MUSHROOM_PYTHON)")
 
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'Hairpin needs Python 3.11 or later. Try: make PYTHON=python3.12 run')"

@@ -23,13 +23,17 @@ CIRCUIT_ROW = re.compile(rb"\x1b\[(\d|[12]\d);1H")
 """The left edge of the upper rows, where nothing but the circuit is drawn."""
 
 
+def draws_the_circuit(update):
+    return any(row != b"1" for row in CIRCUIT_ROW.findall(update))
+
+
 class Terminal:
-    def __init__(self, size, track, **environment):
+    def __init__(self, size, words, **environment):
         self.master, slave = pty.openpty()
         termios.tcsetwinsize(slave, size[::-1])
         environment |= {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
         self.process = subprocess.Popen(
-            [*HAIRPIN, "--track", track],
+            [*HAIRPIN, *words],
             stdin=slave, stdout=slave, stderr=slave, env=os.environ | environment,
         )  # fmt: skip
         os.close(slave)
@@ -52,10 +56,8 @@ class Terminal:
         self.read(60, pattern)
         return time.perf_counter() - started
 
-    def frames_per_second(self, seconds):
-        updates = self.read(seconds).split(BEGIN_UPDATE)
-        drawn = [u for u in updates if any(row != b"1" for row in CIRCUIT_ROW.findall(u))]
-        return len(drawn) / seconds
+    def frames_per_second(self, seconds, drawn=draws_the_circuit):
+        return sum(map(drawn, self.read(seconds).split(BEGIN_UPDATE))) / seconds
 
     def megabytes(self):
         app = psutil.Process(self.process.pid)
@@ -77,7 +79,7 @@ def last_metrics():
 
 def session(size, track, seed):
     found = {"headless": hairpin("train", "--track", track, "--seconds", 10, "--seed", seed)}
-    terminal = Terminal(size, track)
+    terminal = Terminal(size, ["--track", track])
     found["paint"] = terminal.seconds_until("▀".encode())
     os.write(terminal.master, SYNCHRONISED_OUTPUT_WORKS)
     terminal.read(1)
@@ -105,7 +107,7 @@ def session(size, track, seed):
 
 def first_time_ever(size, track):
     with tempfile.TemporaryDirectory() as cache:
-        terminal = Terminal(size, track, XDG_CACHE_HOME=cache)
+        terminal = Terminal(size, ["--track", track], XDG_CACHE_HOME=cache)
         terminal.seconds_until("▀".encode())
         seconds = terminal.seconds_until(MOVING_CAR, b"t")
         terminal.close()

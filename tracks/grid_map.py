@@ -128,6 +128,9 @@ def parse_map(name: str, text: str, source: str = "map") -> GridMap:
     rows: list[str] = []
     for number, line in enumerate(text.splitlines(), start=1):
         place = f"{source}, line {number}"
+        is_prose = len({letter for letter in line if letter.isalpha()} - set("SGCHFsgchfABab")) >= 3
+        if is_prose and line.lstrip().startswith("#"):
+            continue
         if setting := re.fullmatch(r"([^:=]*)[:=](.*)", line):
             key, value = re.sub(r"[\s_,-]+", "_", setting[1].strip().lower()), setting[2].strip()
             if cell := re.fullmatch(r"reward_(\d{1,9})_(\d{1,9})", key):
@@ -137,7 +140,9 @@ def parse_map(name: str, text: str, source: str = "map") -> GridMap:
             else:
                 hint = did_you_mean(key, MapRules.model_fields)
                 raise InputError(f"{place}: {key[:40]!r} is no setting of a map.{hint}")
-        elif row := _row(line, place, may_be_title=not (rows or values)):
+        elif is_prose and not rows:
+            continue  # a title
+        elif row := _row(line, place):
             if rows and len(row) != len(rows[0]):
                 raise InputError(
                     f"{place}: has {len(row)} cells, and the first row {len(rows[0])}. "
@@ -154,11 +159,8 @@ def parse_map(name: str, text: str, source: str = "map") -> GridMap:
     return GridMap(name, tuple(rows), validated(MapRules, values, source), prizes)
 
 
-def _row(line: str, place: str, may_be_title: bool) -> str:
+def _row(line: str, place: str) -> str:
     row = re.sub(r'[\s,;"]', "", line).translate(str.maketrans("sgchf", "SGCHF"))
-    unknown = [tile for tile in row if tile not in TILES]
-    if may_be_title and len(unknown) > len(row) / 3:
-        return ""
-    if unknown:
+    if unknown := [tile for tile in row if tile not in TILES]:
         raise InputError(f"{place}: {unknown[0]!r} is no tile. Use any of {' '.join(TILES)}")
     return row

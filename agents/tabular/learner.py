@@ -54,9 +54,9 @@ class Learner(Method):
             for key, value in tuning
             if key in Rule._fields
         }
+        given.update(gamma=problem.gamma, step_limit=tuning.step_limit or problem.world.step_limit)
         self.rule = Rule(
-            **given
-            | {"gamma": problem.gamma, "step_limit": tuning.step_limit or problem.world.step_limit},
+            **given,
             on_policy=name in ("td", "sarsa", "sarsa-lambda"),
             follows_policy=name in ("td", "mc"),
             has_traces=name.endswith("lambda"),

@@ -56,7 +56,7 @@ LESSONS = [
         "cleaning_robot",
         _each("q-learning", "q-replay", replays=5, **_DEMO),
         "After each real step, the second robot learns again from its last five, newest first. "
-        "It needs far fewer episodes for the same error, at six updates a step.",
+        "It needs fewer episodes for the same error, at six updates a step.",
     ),
     Lesson(
         "When to replace a machine",

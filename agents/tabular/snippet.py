@@ -30,9 +30,8 @@ def rewarded(world: World, job: Job) -> tuple[World, list[str]]:
 
 
 def starting_snippet(world: World) -> str:
-    outcome = int(world.mdp.reward.argmax())
-    state = world.states[world.outcome_pairs[outcome] // len(world.actions)]
-    prize = world.states[world.mdp.next_state[outcome]]
+    best_paid = world.mdp.next_state[world.mdp.reward.argmax()]
+    state, prize = (world.states[s] for s in (world.mdp.starts[0], [*world.goals, best_paid][0]))
     return (
         f"# This replaces every reward of {world.name!r}.\n"
         f"# A state looks like {state!r}.\n"

@@ -84,11 +84,13 @@ class World:
 
     @cached_property
     def board(self) -> Ints:
-        """The state at each [layer, row, column], or -1."""
+        """The state at each [layer, row, column], or -1. A gap is filled from another layer."""
         board = np.full((len(self.layer_names) or 1, len(self.tiles), len(self.tiles[0])), -1)
         board[0 if self.layers is None else self.layers, *self.places.T] = np.arange(
             len(self.places)
         )
+        for layer in board:
+            np.copyto(board, layer.copy(), where=board < 0)
         return board
 
     def with_rewards(self, rewards: Floats) -> "World":

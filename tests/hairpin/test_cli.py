@@ -128,3 +128,39 @@ def test_slow_imports_stay_out_of_the_way(modules, unwanted):
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     )
     assert not unwanted & set(loaded.stdout.split())
+
+
+def test_grid(hairpin, tmp_path):
+    solved = hairpin("grid", "cliff_walking", "--algo", "policy-iteration", "--json")
+    assert solved["v_start"] == -13 and solved["q"][36] == [-13, -113, -14, -14]
+
+    flags = [
+        "--algo",
+        "sarsa-lambda",
+        "--alpha",
+        0.2,
+        "--epsilon",
+        0.3,
+        "--lambda",
+        0.5,
+        "--gamma",
+        0.9,
+    ]
+    one, two = (
+        hairpin("grid", "cleaning_robot", *flags, "--steps", 999, "--json") for _ in range(2)
+    )
+    assert one["q"] == two["q"] and one["steps"] == 999 and one["steps_per_second"] > 0
+
+    (tmp_path / "m.txt").write_bytes("gamma: 1\r\nS.\r\n.G\r\n".encode("utf-8-sig"))
+    (tmp_path / "r.py").write_text("def reward(state, action, next_state): return -2")
+    own = hairpin(
+        "grid", "m.txt", "--algo", "q-iteration", "--actions", "eight", "--reward", "r.py", "--json"
+    )
+    assert own["v_start"] == -2
+
+    text = hairpin(
+        "grid", "m.txt", "--algo", "mc", "--algo", "q-iteration", "--seeds", 3, "--csv", "c.csv"
+    )
+    assert "±" in text and (tmp_path / "c.csv").exists()
+    assert "already exists" in hairpin("grid", "m.txt", "--csv", "c.csv", status=2)
+    assert "Choose from q-learning" in hairpin("grid", "m.txt", "--algo", "dqn", status=2)

@@ -77,8 +77,9 @@ class Board(Picture):
 
     def _view(self, shape: Cell, focus: Cell, zoom: bool) -> View:
         room_x, room_y = self.size
-        width = min(room_x // shape[1], 2 * (room_y // shape[0]) + 3, MAX_CELL_WIDTH)
-        height = min(room_y // shape[0], 7 if shape[0] == 1 else (width + 1) // 2)
+        width, height = min(room_x // shape[1], MAX_CELL_WIDTH), min(room_y // shape[0], 7)
+        if shape[0] > 1:  # roughly square, except along a corridor
+            width, height = min(width, 2 * height + 3), min(height, (width + 1) // 2)
         if zoom and (width < 4 or height < 1):
             width, height = min(CLOSE_UP[0], room_x), CLOSE_UP[1]
             spans = []

@@ -82,10 +82,15 @@ class Painting:
             return [(mark if here or cell in self.marks else pointer or mark)[0:1]]
         value = "" if figure != figure else number(figure, min(view.width - 1, 6))
         picture = (
-            self._art(tile, cell, bool(here)) if view.width >= 7 and view.height >= 6 else None
+            self._art(tile, cell, bool(here)) if view.width >= 7 and view.height >= 5 else None
         )
         if picture:
-            return [*picture, pointer, value] if pointer else picture
+            is_tight = len(picture) + 2 > view.height
+            return (
+                [*picture, *([f"{pointer} {value}"] if is_tight else [pointer, value])]
+                if pointer
+                else picture
+            )
         if view.height >= 3:
             return [mark, pointer, value] if pointer else [mark]
         first = (

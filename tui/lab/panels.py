@@ -81,14 +81,15 @@ def q_table(method: Method, state: int) -> Content:
 
 def key_list(bindings: Sequence[BindingType]) -> Content:
     """The keys that the footer has no room for."""
-    return Content("\n").join(
-        Content.assemble((f"{binding.key:>4} ", "bold $accent"), binding.description)
+    entries = [
+        Content.assemble((f" {binding.key} ", "bold $accent"), f"{binding.description:<11}")
         for binding in bindings
         if isinstance(binding, Binding)
         and not binding.show
         and binding.key.isalpha()
-        and binding.tooltip
-    )
+        and 0 < len(binding.description) < 11
+    ]
+    return Content("\n").join(Content().join(entries[i : i + 2]) for i in range(0, len(entries), 2))
 
 
 class MeasureCharts(Grid):

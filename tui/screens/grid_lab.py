@@ -184,10 +184,11 @@ class GridLab(LabSetup):
         pace = "flat out" if self.pace == math.inf else f"{short(self.pace)}/s"
         mode = "you steer" if self.steering else pace if self.running else f"paused · {pace}"
         rounds = "sweeps" if method.algorithm in PLANNERS else "episodes"
+        steps = "" if self.has_class("compact") else f"{short(method.steps)} steps  "
         self.query_one(TitleBar).set(
             f"· {world.name}{' · your reward' * bool(self.snippet)}",
             Content.assemble(
-                f"{short(method.rounds)} {rounds}  {short(method.steps)} steps  ",
+                f"{short(method.rounds)} {rounds}  {steps}",
                 (mode, "bold $accent"),
             ),
         )
