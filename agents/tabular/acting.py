@@ -58,24 +58,45 @@ class Tables(NamedTuple):
     return_counts: Ints
 
 
-_WHOLE = "steps episodes capped episode_steps ended_steps traces stored replays returns"
-_INDICES = "state action outcome next_state next_action"
-_REAL = "episode_return ended_return alpha_factor epsilon_factor alpha old_q ahead new_q"
-_FLAGS = "over pending explored was_greedy next_explored next_greedy"
 NOW = np.dtype(
     [
         ("random_state", "u8"),
-        *((name, "i8") for name in f"{_WHOLE} {_INDICES}".split()),
-        *((name, "f8") for name in _REAL.split()),
-        *((name, "?") for name in _FLAGS.split()),
+        # The latest step
+        ("state", "i8"),
+        ("action", "i8"),
+        ("outcome", "i8"),
+        ("next_state", "i8"),
+        ("next_action", "i8"),  # NONE until it has been chosen
+        ("explored", "?"),
+        ("was_greedy", "?"),
+        ("next_explored", "?"),
+        ("next_greedy", "?"),
+        ("pending", "?"),  # taken, and not yet learned from
+        ("over", "?"),  # it was the episode's last
+        # The latest update, for the screen
+        ("alpha", "f8"),
+        ("old_q", "f8"),
+        ("ahead", "f8"),
+        ("new_q", "f8"),
+        ("first_return", "f8"),
+        ("first_sum", "f8"),
+        ("first_count", "i8"),
+        ("replays", "i8"),
+        # The episode, and the run
+        ("episode_steps", "i8"),
+        ("episode_return", "f8"),
+        ("traces", "i8"),
+        ("stored", "i8"),
+        ("steps", "i8"),
+        ("episodes", "i8"),
+        ("capped", "i8"),
+        ("ended_steps", "i8"),
+        ("ended_return", "f8"),
+        ("alpha_factor", "f8"),
+        ("epsilon_factor", "f8"),
     ],
     align=True,
 )
-"""The latest step, from `state` by `action` to `next_state`, with its update and the run's totals.
-
-`over`: the episode has ended. `pending`: the step has been taken, and not yet learned from.
-`next_action` is NONE until it has been chosen.
-"""
 
 
 @inlined

@@ -34,9 +34,9 @@ def _average_returns(mdp: MDP, tables: Tables, now: Record, rule: Rule) -> None:
         tables.return_sums[pair] += following
         tables.return_counts[pair] += 1
         tables.q[pair] = tables.return_sums[pair] / tables.return_counts[pair]
-    # The episode's first pair, for the screen
-    now.ahead, now.old_q = following, tables.return_sums[tables.store[0, 0]]
-    now.new_q, now.returns = tables.q[tables.store[0, 0]], tables.return_counts[tables.store[0, 0]]
+    first = tables.store[0, 0]
+    now.first_return, now.new_q = following, tables.q[first]
+    now.first_sum, now.first_count = tables.return_sums[first], tables.return_counts[first]
 
 
 @inlined

@@ -1,5 +1,7 @@
 """Replace a world's rewards with a user's snippet, which runs in a worker."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from agents.job import Job
@@ -9,21 +11,21 @@ from sim.usercode.source import parse
 from tracks.errors import InputError
 
 
-def start_tabulating(world: World, code: str) -> Job:
+def with_snippet(
+    world: World, code: str, keep: Callable[[Job], Job] = lambda job: job
+) -> tuple[World, list[str]]:
+    """The world with the snippet's rewards, and the last of what it printed.
+
+    `keep` is shown the job, for a caller that may have to end it early.
+    """
     parse(SNIPPET_FILE, code)
-    sources = {SNIPPET_FILE: code}
-    return Job(sources, "agents.tabular.snippet_process:serve", sources, world)
-
-
-def rewarded(world: World, job: Job) -> tuple[World, list[str]]:
-    """Wait for the job. Returns the world with its rewards, and the last of what it printed."""
-    printed: list[str] = []
-    with job:
+    sources, printed = {SNIPPET_FILE: code}, []
+    with keep(Job(sources, "agents.tabular.snippet_process:serve", sources, world)) as job:
         for message in job:
             if isinstance(message, InputError):
                 raise message
             if isinstance(message, np.ndarray):
-                world = world.with_rewards(message)
+                world = world.with_rewards(message, code)
             elif isinstance(message, list):
                 printed = message
     return world, printed

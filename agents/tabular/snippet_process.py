@@ -1,4 +1,4 @@
-"""The worker behind `snippet.start_tabulating`."""
+"""The worker behind `snippet.with_snippet`."""
 
 from agents import guard
 from agents.worker import Channel

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from sim.grid.world import World
 
 DEFAULT_EPISODES, DEFAULT_SEEDS = 500, 30
+MAX_BACKUPS = 5 * 10**9
 MAX_PRINTED_CELLS = 1200
 
 
@@ -70,7 +71,7 @@ def grid(
     if len(contenders) > MAX_CONTENDERS:
         raise InputError(f"Compare {MAX_CONTENDERS} algorithms at most.")
     loaded = load_world(world or DEFAULT_WORLD, given({"actions": actions, "slip": slip}))
-    loaded = _with_snippet(loaded, reward) if reward else loaded
+    loaded = _with_reward_file(loaded, reward) if reward else loaded
 
     if watch or not world:
         launch(lab=Lab(loaded, contenders, seed))
@@ -81,19 +82,20 @@ def grid(
         _compare(loaded, contenders, budget, {"csv": csv, "png": png}, as_json)
     else:
         [method] = Lab(loaded, contenders, seed).methods
-        if not (episodes or steps or method.algorithm in PLANNERS):
-            episodes = DEFAULT_EPISODES
+        if not (episodes or steps):
+            is_planner = method.algorithm in PLANNERS
+            steps, episodes = (MAX_BACKUPS, None) if is_planner else (None, DEFAULT_EPISODES)
         _report(method, _run(method, steps, episodes), as_json)
 
 
-def _with_snippet(world: "World", path: Path) -> "World":
-    from agents.tabular.snippet import rewarded, start_tabulating
+def _with_reward_file(world: "World", path: Path) -> "World":
+    from agents.tabular.snippet import with_snippet
     from sim.usercode.faults import RewardError
     from sim.usercode.source import decode
     from tracks.storage import read_file
 
     try:
-        world, printed = rewarded(world, start_tabulating(world, decode(path, read_file(path))))
+        world, printed = with_snippet(world, decode(path, read_file(path)))
     except RewardError as error:
         raise InputError(replace(error.fault, file=str(path))) from None
     for line in printed[-10:]:
@@ -129,6 +131,7 @@ def _report(method: "Method", seconds: float, as_json: bool) -> None:
         "steps": method.steps,
         "steps_per_second": method.steps / seconds,
         "episodes": method.rounds,
+        "converged": method.finished,
         "capped_episodes": capped,
         "optimal_v_start": best,
         **accuracy._asdict(),
@@ -143,6 +146,8 @@ def _report(method: "Method", seconds: float, as_json: bool) -> None:
         f"Error against the exact Q {accuracy.error:.3g}; "
         f"optimal actions in {accuracy.optimal_share:.0%} of states",
     ]
+    if method.algorithm in PLANNERS and not method.finished:
+        lines.append("It has not converged yet. Allow more with --steps or --episodes")
     if capped and method.algorithm.startswith("mc"):
         lines.append(f"{capped:,} episodes were cut at the step limit, which biases their returns")
     if world.layers is None and len(world.states) <= MAX_PRINTED_CELLS:

@@ -77,6 +77,8 @@ class World:
     goals: Ints = field(default_factory=lambda: np.empty(0, np.int64))
     agent: str = "walker"
     map: GridMap | None = None
+    snippet: str = ""
+    """The user's code that its rewards came from, if they are not the world's own."""
 
     @cached_property
     def outcome_pairs(self) -> Ints:
@@ -93,5 +95,5 @@ class World:
             np.copyto(board, layer.copy(), where=board < 0)
         return board
 
-    def with_rewards(self, rewards: Floats) -> "World":
-        return replace(self, mdp=self.mdp._replace(reward=rewards))
+    def with_rewards(self, rewards: Floats, snippet: str) -> "World":
+        return replace(self, mdp=self.mdp._replace(reward=rewards), snippet=snippet)

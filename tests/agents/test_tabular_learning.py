@@ -11,7 +11,7 @@ from agents.tabular.lab import Lab
 from agents.tabular.learner import make_method
 from agents.tabular.lessons import LESSONS, Walk
 from agents.tabular.settings import ALGORITHMS, PLANNERS, Tuning
-from agents.tabular.snippet import rewarded, start_tabulating, starting_snippet
+from agents.tabular.snippet import starting_snippet, with_snippet
 from sim.grid.library import load_world
 from sim.usercode.faults import RewardError
 
@@ -251,10 +251,6 @@ def test_a_comparison_has_the_means_and_bands_of_its_seeds():
     assert (last["learner"], last["episode"]) == ("sarsa epsilon=0.5", "7")
     assert float(last["error"]) == pytest.approx(np.mean(errors))
     assert float(last["error_margin"]) == pytest.approx(3.182446 * np.std(errors, ddof=1) / 2)
-
-
-def with_snippet(world, code):
-    return rewarded(world, start_tabulating(world, code))
 
 
 def test_a_snippet_replaces_the_rewards_and_is_called_once_for_each_transition():

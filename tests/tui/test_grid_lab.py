@@ -159,5 +159,5 @@ async def test_a_reward_snippet(open_app):
         await user.until("your reward")
         assert user.screen.method.exact[3].tolist() == [3, 10, -0.5, -0.5]
         await user.press("f", "ctrl+r")
-        await user.until(lambda: user.place == "GridLab" and not user.screen.snippet)
+        await user.until(lambda: user.place == "GridLab" and not user.screen.lab.world.snippet)
         assert user.screen.method.exact[3].tolist() == [5, 10, 2.5, 2.5]

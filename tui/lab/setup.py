@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from textual.binding import Binding
@@ -11,7 +12,7 @@ from agents.tabular.lab import Lab
 from agents.tabular.lessons import LESSONS, Lesson
 from agents.tabular.method import Method
 from agents.tabular.settings import ALGORITHMS, Tuning
-from agents.tabular.snippet import rewarded, start_tabulating
+from agents.tabular.snippet import with_snippet
 from sim.grid.library import DEFAULT_WORLD, build, load_world, world_names
 from sim.grid.world import World
 from tracks.errors import InputError
@@ -45,7 +46,6 @@ class LabSetup(Page):
         super().__init__()
         self.lab: Lab | None = None
         self.selected = 0
-        self.snippet = ""
         self.stale = self.busy = False
         self._lesson: Lesson | None = None
 
@@ -80,33 +80,27 @@ class LabSetup(Page):
 
         self.run_worker(job(), exclusive=True)
 
-    def _replace(
-        self,
-        make: Callable[[], Lab],
-        lesson: Lesson | None = None,
-        snippet: str = "",
-        select: int = 0,
-    ) -> None:
+    def _replace(self, make: Callable[[], Lab], lesson: Lesson | None = None) -> None:
         def install(lab: Lab) -> None:
-            self.lab = self.bench.lab = lab
-            self._lesson, self.snippet = lesson, snippet
-            self.selected = min(select, len(lab.methods) - 1)
+            has_newcomer = self.lab and len(lab.methods) > len(self.lab.methods) and not lesson
+            if has_newcomer or self.selected >= len(lab.methods):
+                self.selected = len(lab.methods) - 1
+            self.lab, self.bench.lab, self._lesson = lab, lab, lesson
             self.show_lab(lab, f"{lesson.title}. {lesson.notice}" if lesson else "")
             self.refresh_bindings()
 
         self._in_background(make, install)
 
-    def _with_contenders(self, contenders: Sequence[Contender], select: int) -> None:
+    def _with_contenders(self, contenders: Sequence[Contender]) -> None:
         lab = self._lab
-        self._replace(lambda: Lab(lab.world, contenders, lab.seed), None, self.snippet, select)
+        self._replace(lambda: Lab(lab.world, contenders, lab.seed))
 
-    def _with_world(self, make: Callable[[], World], snippet: str = "") -> None:
-        # Each world comes with its own γ.
-        contenders = [
-            c._replace(tuning=c.tuning.model_copy(update={"gamma": None}))
-            for c in self._lab.contenders
+    def _with_world(self, make: Callable[[], World]) -> None:
+        contenders = [  # each world comes with its own γ
+            Contender(algorithm, tuning.model_copy(update={"gamma": None}))
+            for algorithm, tuning in self._lab.contenders
         ]
-        self._replace(lambda: Lab(make(), contenders), None, snippet, self.selected)
+        self._replace(lambda: Lab(make(), contenders))
 
     @property
     def _lab(self) -> Lab:
@@ -160,7 +154,7 @@ class LabSetup(Page):
         def chosen(name: str) -> None:
             contenders = self._lab.contenders
             contenders[self.selected] = Contender(name, self.method.tuning)
-            self._with_contenders(contenders, self.selected)
+            self._with_contenders(contenders)
 
         self._choose("Method", ALGORITHMS, chosen)
 
@@ -172,16 +166,14 @@ class LabSetup(Page):
         self._choose(
             "Add a learner",
             ALGORITHMS,
-            lambda name: self._with_contenders(
-                [*contenders, Contender(name, tuning)], len(contenders)
-            ),
+            lambda name: self._with_contenders([*contenders, Contender(name, tuning)]),
         )
 
     def action_remove(self) -> None:
         contenders = self._lab.contenders
         if len(contenders) > 1:
             del contenders[self.selected]
-            self._with_contenders(contenders, self.selected)
+            self._with_contenders(contenders)
 
     def action_lessons(self) -> None:
         titles = {
@@ -201,40 +193,31 @@ class LabSetup(Page):
     def action_restart(self) -> None:
         lab, lesson = self._lab, self._lesson
         script = lesson.script if lesson else ()
-        self._replace(
-            lambda: Lab(lab.world, lab.contenders, lab.seed + 1, script),
-            lesson,
-            self.snippet,
-            self.selected,
-        )
+        self._replace(lambda: Lab(lab.world, lab.contenders, lab.seed + 1, script), lesson)
 
     def action_bands(self) -> None:
         self.app.push_screen(Curves(self._lab.world, self._lab.contenders))
 
     def action_draw(self) -> None:
         if grid := self._lab.world.map:
-            self.app.push_screen(MapEditor(grid, self._use_map))
+            self.app.push_screen(
+                MapEditor(grid, partial(self._use_map, snippet=self._lab.world.snippet))
+            )
         else:
             self.notify(
                 "This world has no map to edit. w offers a new one, and f changes the rewards."
             )
 
-    def _use_map(self, grid: GridMap) -> None:
-        snippet = self.snippet if self._lab.world.map else ""
-
+    def _use_map(self, grid: GridMap, snippet: str = "") -> None:
         def make() -> World:
-            world = build(grid)
-            return rewarded(world, start_tabulating(world, snippet))[0] if snippet else world
+            return with_snippet(build(grid), snippet, self.app.keep)[0] if snippet else build(grid)
 
-        self._with_world(make, snippet)
+        self._with_world(make)
 
     def action_snippet(self) -> None:
-        lab = self._lab
+        world = self._lab.world
 
         def plain() -> World:
-            return build(lab.world.map) if lab.world.map else load_world(lab.world.name)
+            return build(world.map) if world.map else load_world(world.name)
 
-        def use(snippet: str, made: Lab) -> None:
-            self._replace(lambda: made, None, snippet, self.selected)
-
-        self.app.push_screen(EditSnippet(lab, plain, use))
+        self.app.push_screen(EditSnippet(self._lab, plain, lambda lab: self._replace(lambda: lab)))

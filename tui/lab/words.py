@@ -115,10 +115,9 @@ def _monte_carlo(learner: Learner) -> list[str]:
     if not now["over"]:
         return [_step(learner), formula, "Q is frozen until the episode ends."]
     state, action = divmod(int(learner.tables.store[0, 0]), learner.q.shape[1])
-    result = (
-        f"First step: G={number(now['ahead'])}, Q({_pair(learner.problem.world, state, action)}) = "
-        f"{number(now['old_q'])} / {now['returns']} = {number(now['new_q'])}"
-    )
+    average = f"{number(now['first_sum'])} / {now['first_count']} = {number(now['new_q'])}"
+    pair = _pair(learner.problem.world, state, action)
+    result = f"First step: G={number(now['first_return'])}, Q({pair}) = {average}"
     if learner.rule.follows_policy and learner.rounds % learner.rule.batch_episodes == 0:
         result += " · policy improved"
     return [_step(learner), formula, result + f" · {now['capped']} cut off" * bool(now["capped"])]

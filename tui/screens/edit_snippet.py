@@ -10,7 +10,7 @@ from textual.content import Content
 from textual.widgets import Footer
 
 from agents.tabular.lab import Lab
-from agents.tabular.snippet import rewarded, start_tabulating, starting_snippet
+from agents.tabular.snippet import starting_snippet, with_snippet
 from sim.grid.world import World
 from sim.usercode.faults import SNIPPET_FILE, RewardError
 from tracks.errors import InputError
@@ -33,18 +33,12 @@ class EditSnippet(Page):
         Binding("ctrl+r", "restore", "World's own", tooltip="Go back to the world's own rewards"),
     ]
 
-    def __init__(
-        self, lab: Lab, plain: Callable[[], World], use: Callable[[str, Lab], None]
-    ) -> None:
+    def __init__(self, lab: Lab, plain: Callable[[], World], use: Callable[[Lab], None]) -> None:
         super().__init__()
         self._lab, self._plain, self._use = lab, plain, use
         self._file: Path = data_home() / "snippets" / f"{lab.world.name}.py"
-        is_saved = self._file.exists()
-        self._saved = (
-            self._file.read_text("utf-8-sig", "replace")
-            if is_saved
-            else starting_snippet(lab.world)
-        )
+        saved = self._file.read_text("utf-8-sig", "replace") if self._file.exists() else ""
+        self._saved = saved or lab.world.snippet or starting_snippet(lab.world)
         self._editor = CodeEditor(self._saved, SNIPPET_FILE)
 
     def compose(self) -> ComposeResult:
@@ -80,8 +74,7 @@ class EditSnippet(Page):
         try:
             world = await asyncio.to_thread(self._plain)
             if code:
-                job = self.app.keep(start_tabulating(world, code))
-                world, printed = await asyncio.to_thread(rewarded, world, job)
+                world, printed = await asyncio.to_thread(with_snippet, world, code, self.app.keep)
                 if printed:
                     self.notify("\n".join(printed[-5:]), title="The reward printed", markup=False)
             lab = await asyncio.to_thread(Lab, world, self._lab.contenders)
@@ -90,6 +83,6 @@ class EditSnippet(Page):
         except InputError as error:
             self._editor.show_findings(Content.styled(str(error), "$error"))
         else:
-            self._use(code, lab)
+            self._use(lab)
             if self.is_active and not (code and self.has_unsaved_edits):
                 self.app.pop_screen()

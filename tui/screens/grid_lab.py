@@ -186,7 +186,7 @@ class GridLab(LabSetup):
         rounds = "sweeps" if method.algorithm in PLANNERS else "episodes"
         steps = "" if self.has_class("compact") else f"{short(method.steps)} steps  "
         self.query_one(TitleBar).set(
-            f"· {world.name}{' · your reward' * bool(self.snippet)}",
+            f"· {world.name}{' · your reward' * bool(world.snippet)}",
             Content.assemble(
                 f"{short(method.rounds)} {rounds}  {steps}",
                 (mode, "bold $accent"),

@@ -63,6 +63,7 @@ class MapEditor(Page):
         self.grid = self._opened = grid
         self._use, self._cursor, self._prize = use, (0, 0), 1.0
         self._history: list[GridMap] = []
+        self._solving = False
         self._painting = Painting(list(grid.rows))
         names = TILES | {PRIZE: "reward"}
         self._brushes = OptionList(
@@ -103,7 +104,16 @@ class MapEditor(Page):
             else Painting(list(grid.rows))
         )
         self.action_move(0, 0)
-        self.run_worker(self._solve(grid), exclusive=True)
+        if not self._solving:
+            self._solving = True
+            self.run_worker(self._keep_solving())
+
+    async def _keep_solving(self) -> None:
+        """One solve at a time: a thread cannot be cancelled, and a stroke makes many changes."""
+        solved = None
+        while solved is not self.grid:
+            await self._solve(solved := self.grid)
+        self._solving = False
 
     async def _solve(self, grid: GridMap) -> None:
         def solve() -> tuple[Painting, float]:
@@ -112,20 +122,19 @@ class MapEditor(Page):
             layer = 0 if world.layers is None else world.layer_names.index("speed 1 up, 0 right")
             return world_painting(world, q, layer), q.max(axis=1)[world.mdp.starts].mean()
 
-        await asyncio.sleep(0.03)  # a stroke of the mouse is solved once
         try:
-            self._painting, value = await asyncio.to_thread(solve)
+            painting, value = await asyncio.to_thread(solve)
             rules = grid.rules
             about = f"{rules.actions} · slip {rules.slip:.3g} · γ {rules.gamma:g}"
             verdict = Content(f"The start is worth {number(value)} · {about}")
         except InputError as error:
             marks = {cell: f"{prize:+g}" for cell, prize in grid.prizes.items()}
-            self._painting, verdict = (
-                Painting(list(grid.rows), marks=marks),
-                Content.styled(str(error), "$warning"),
-            )
-        self.query_one("#verdict", Static).update(verdict)
-        self.on_board_resized()
+            painting = Painting(list(grid.rows), marks=marks)
+            verdict = Content.styled(str(error), "$warning")
+        if grid is self.grid:
+            self._painting = painting
+            self.query_one("#verdict", Static).update(verdict)
+            self.on_board_resized()
 
     def on_board_resized(self) -> None:
         shape = len(self.grid.rows), len(self.grid.rows[0])
