@@ -2,7 +2,8 @@
 
 import pytest
 
-from agents.garage.run import open_run
+from agents.garage.run import Budget, open_run
+from agents.garage.training import start_training
 from agents.guard import MAX_LINE_LENGTH, MAX_LINES, Output
 
 
@@ -63,3 +64,14 @@ def test_output_waits_for_the_end_of_a_line():
     assert output.take_lines() == ["speed 2"]
     print(" done", file=output)
     assert output.take_lines() == ["half done"]
+
+
+def test_a_trainer_that_is_killed_leaves_a_run_that_resumes(make_run, train):
+    run = make_run()
+    with start_training(run, Budget()) as job:
+        while not run.checkpoint_path("last").exists():
+            assert not job.over
+            job.poll(wait=0.05)
+        job.close(patience=0)
+    saved = run.checkpoint("last").tally.steps
+    assert train(run, steps=1)["Summary"][0].steps == saved + 256 * 32

@@ -99,7 +99,7 @@ async def test_every_lesson_and_every_world_opens_and_runs(open_app):
             await user.until(f"Grid lab · {name[:20]}")
             await user.until(lambda: not user.screen.busy)
             await user.press("e", "z")
-            await user.until("1 episodes")
+            await user.until(" 1 episode ")
 
 
 async def test_comparing_and_exporting(open_app, tmp_path, monkeypatch):

@@ -183,7 +183,9 @@ class GridLab(LabSetup):
         self.query_one("#update", Readout).show(panels.update_lines(method))
         pace = "flat out" if self.pace == math.inf else f"{short(self.pace)}/s"
         mode = "you steer" if self.steering else pace if self.running else f"paused · {pace}"
-        rounds = "sweeps" if method.algorithm in PLANNERS else "episodes"
+        rounds = ("sweep" if method.algorithm in PLANNERS else "episode") + "s" * (
+            method.rounds != 1
+        )
         steps = "" if self.has_class("compact") else f"{short(method.steps)} steps  "
         self.query_one(TitleBar).set(
             f"· {world.name}{' · your reward' * bool(world.snippet)}",

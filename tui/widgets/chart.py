@@ -67,7 +67,7 @@ class Chart(Vertical):
             values = np.append(values, star[1])
         # With room to spare, since the frame hides whatever is drawn on it
         low, high = (values.min(), values.max()) if len(values) else (0, 1)
-        spare = 0.08 * max(high - low, 1e-3 * abs(high)) or 1
+        spare = max(0.08 * (high - low), 0.02 * abs(high)) or 1
         limits = self._limits or (float(low - spare), float(high + spare))
         plot.set_ylimits(*limits)
         plot.set_xlimits(0, 1.02 * max([1.0, *(line.x[-1] for line in lines if len(line.x))]))
