@@ -77,7 +77,7 @@ def last_metrics():
     return json.loads((run / "metrics.jsonl").read_text().splitlines()[-1])
 
 
-def session(size, track, seed):
+def visit(size, track, seed):
     found = {"headless": hairpin("train", "--track", track, "--seconds", 10, "--seed", seed)}
     terminal = Terminal(size, ["--track", track])
     found["paint"] = terminal.seconds_until("▀".encode())
@@ -115,8 +115,8 @@ def first_time_ever(size, track):
 
 
 def main(size, track):
-    sessions = [session(size, track, seed) for seed in SEEDS]
-    found = {key: [each[key] for each in sessions] for key in sessions[0]}
+    visits = [visit(size, track, seed) for seed in SEEDS]
+    found = {key: [each[key] for each in visits] for key in visits[0]}
     keys = sorted(latency for latencies in found["keys"] for latency in latencies)
     show("First paint", found["paint"], ".2f", "s")
     show("From pressing Train to a moving car", found["moving"], ".2f", "s")

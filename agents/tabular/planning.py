@@ -1,11 +1,14 @@
 """Dynamic programming: Q-iteration, policy evaluation and policy iteration."""
 
+from typing import NamedTuple
+
 import numpy as np
+from numpy.typing import NDArray
 
 from agents.tabular.exact import Problem, improved
 from agents.tabular.method import ENDLESS, Method
 from agents.tabular.settings import Tuning
-from sim.grid.world import MDP, Ints
+from sim.grid.world import Ints
 from sim.jit import Record, kernel
 from tracks.track import Floats
 
@@ -18,6 +21,26 @@ SWEEP = np.dtype(
 )
 
 
+class Backups(NamedTuple):
+    """The model of the live pairs alone, packed small and unsigned: sweeps are bound by memory."""
+
+    pairs: NDArray[np.uint32]
+    first: NDArray[np.uint32]
+    next_state: NDArray[np.uint32]
+    probability: Floats
+    rewards: Floats
+
+
+def _pack(problem: Problem) -> Backups:
+    mdp, is_live = problem.mdp, np.repeat(problem.live, problem.mdp.actions)
+    pairs, outcomes = np.flatnonzero(is_live), is_live[problem.world.outcome_pairs]
+    first = np.r_[0, np.diff(mdp.first)[pairs].cumsum()]
+    indices = [array.astype(np.uint32) for array in (pairs, first, mdp.next_state[outcomes])]
+    return Backups(
+        indices[0], indices[1], indices[2], mdp.probability[outcomes], problem.rewards[pairs]
+    )
+
+
 class Sweeper(Method):
     """Q-iteration and policy evaluation. A sweep reads only the table of the sweep before."""
 
@@ -28,9 +51,9 @@ class Sweeper(Method):
 
     def retune(self, problem: Problem, tuning: Tuning) -> None:
         super().retune(problem, tuning)
-        self._states = np.flatnonzero(problem.live)
+        self._backups = _pack(problem)
         is_fixed = self.algorithm == "policy-evaluation"
-        self._odds = problem.odds(self.policy) if is_fixed else np.empty((0, 0))
+        self._odds = problem.odds(self.policy).ravel() if is_fixed else np.empty(0)
         if self.finished or self.steps:
             self.q[:], self.old_values[:] = 0, 0  # at γ = 1, old values may never wash out
         self._sweep["cursor"] = self._sweep["changed"] = self._sweep["settled"] = self.finished = (
@@ -47,24 +70,20 @@ class Sweeper(Method):
 
     @property
     def last_pair(self) -> tuple[int, int]:
-        index, action = divmod(int(self._sweep["cursor"]) - 1, self.q.shape[1])
-        return int(self._states[index]), action
+        return divmod(int(self._backups.pairs[self._sweep["cursor"] - 1]), self.problem.mdp.actions)
 
     def advance(self, steps: int = ENDLESS, rounds: int = ENDLESS) -> None:
-        problem = self.problem
         _back_up(
-            problem.mdp, problem.rewards, problem.gamma, self._states, self._odds, self.q,
-            self.old_values, self._sweep, self.steps + steps, self.rounds + rounds,
+            self._backups, self.problem.gamma, self._odds, self.q.reshape(-1), self.old_values,
+            self._sweep, self.steps + steps, self.rounds + rounds,
         )  # fmt: skip
         self.finished = bool(self._sweep["settled"])
 
 
 @kernel
 def _back_up(
-    mdp: MDP,
-    rewards: Floats,
+    backups: Backups,
     gamma: float,
-    states: Ints,
     odds: Floats,
     q: Floats,
     old_values: Floats,
@@ -72,41 +91,28 @@ def _back_up(
     last_step: int,
     last_sweep: int,
 ) -> None:
-    actions, pairs = mdp.actions, len(states) * mdp.actions
+    pairs, first, next_state, probability, rewards = backups
+    actions = np.uint64(len(q) // len(old_values))
     while sweep.steps < last_step and sweep.sweeps < last_sweep and not sweep.settled:
         if sweep.cursor == 0:
-            for state in states:
-                value = 0.0 if len(odds) else q[state, 0]
-                for action in range(actions):
-                    if len(odds):
-                        value += odds[state, action] * q[state, action]
-                    else:
-                        value = max(value, q[state, action])
-                old_values[state] = value
+            for start in pairs[::actions]:
+                value = 0.0 if len(odds) else q[start]
+                for pair in range(start, start + actions):
+                    value = value + odds[pair] * q[pair] if len(odds) else max(value, q[pair])
+                old_values[start // np.uint32(actions)] = value
 
-        count, changed = min(pairs - sweep.cursor, last_step - sweep.steps), sweep.changed
-        index, action = divmod(sweep.cursor, actions)
-        for _ in range(count):
-            state = states[index]
-            pair, ahead = np.uint64(state * actions + action), 0.0  # unsigned: no test for wrapping
-            for outcome in range(
-                np.uint64(mdp.first[pair]), np.uint64(mdp.first[pair + np.uint64(1)])
-            ):
-                ahead += mdp.probability[outcome] * old_values[np.uint64(mdp.next_state[outcome])]
-            new = rewards[pair] + gamma * ahead
-            changed |= (
-                abs(new - q[state, action]) > SETTLED * (abs(rewards[pair]) + abs(ahead)) + 1e-300
-            )
-            q[state, action] = new
-            action += 1
-            if action == actions:
-                index, action = index + 1, 0
-        sweep.steps, sweep.cursor, sweep.changed = (
-            sweep.steps + count,
-            sweep.cursor + count,
-            changed,
-        )
-        if sweep.cursor == pairs:
+        count, changed = min(len(pairs) - sweep.cursor, last_step - sweep.steps), sweep.changed
+        for index in range(np.uint64(sweep.cursor), np.uint64(sweep.cursor + count)):
+            ahead = 0.0
+            for outcome in range(first[index], first[index + np.uint64(1)]):
+                ahead += probability[outcome] * old_values[next_state[outcome]]
+            new = rewards[index] + gamma * ahead
+            noise = SETTLED * (abs(rewards[index]) + abs(ahead)) + 1e-300
+            changed |= abs(new - q[pairs[index]]) > noise
+            q[pairs[index]] = new
+        sweep.steps += count
+        sweep.cursor, sweep.changed = sweep.cursor + count, changed
+        if sweep.cursor == len(pairs):
             sweep.sweeps, sweep.cursor = sweep.sweeps + 1, 0
             sweep.settled, sweep.changed = not changed, False
 
