@@ -223,3 +223,9 @@ def test_the_three_solvers_agree_on_any_map(rows, rewards, moves):
         return
     for algorithm in SOLVERS[1:]:
         assert solve(world, algorithm) == close(exact)
+
+
+def test_the_manuals_example_map_can_be_solved():
+    manual = (Path(__file__).parents[2] / "docs" / "grid-lab.md").read_text("utf-8")
+    world = from_text(manual.partition("```text\n")[2].partition("```")[0])
+    assert Problem(world).optimal[0][world.mdp.starts[0]].max() < 0
