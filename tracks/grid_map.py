@@ -103,6 +103,10 @@ class GridMap:
     """Added on entering a (row, column)."""
     file: Path | None = field(default=None, compare=False)
 
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.rows), len(self.rows[0])
+
     def text(self) -> str:
         lines = [
             f"{key}: {value}" for key, value in self.rules.model_dump(exclude_defaults=True).items()

@@ -10,7 +10,7 @@ from sim.race.rules import STEPS_PER_SECOND
 from sim.race.sensors import ray_metres
 from sim.render import palette
 from sim.render.ray_view import ray_ends
-from sim.render.scene import Scene, Sprite, between
+from sim.render.scene import Scene, Sprite, between, lapping
 from tracks.track import Floats
 
 EPISODE = FRAME_FIELDS.index("episode")
@@ -80,9 +80,7 @@ class Film:
         others = [car for car in range(min(most_cars, len(poses))) if car != self.followed]
         cars = [sprite(car, palette.SWARM[car % len(palette.SWARM)]) for car in others]
         if self.ghost is not None and len(self.ghost) > 1:
-            step, share = divmod(self._ghost_step % (len(self.ghost) - 1), 1)
-            x, y, yaw = between(self.ghost[int(step)], self.ghost[int(step) + 1], share)
-            cars.append(Sprite(x, y, yaw, palette.GHOST))
+            cars.append(lapping(self.ghost, self._ghost_step, palette.GHOST))
         cars.append(sprite(self.followed, palette.HERO))
 
         exits = np.array(self._exits).reshape(-1, 3)

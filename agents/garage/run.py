@@ -9,7 +9,7 @@ from datetime import datetime
 from functools import cached_property
 from itertools import count
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import BaseModel, Field
 
@@ -21,6 +21,7 @@ from agents.garage.checkpoint import Checkpoint, Tally, load_checkpoint
 from agents.garage.messages import Metrics
 from agents.garage.model import Model, load_model
 from agents.garage.settings import Settings
+from sim.race.cars import CarName
 from sim.usercode.faults import REWARD_FILE
 from sim.usercode.source import parse
 from tracks.errors import InputError
@@ -49,7 +50,7 @@ class Record(BaseModel):
     format: int = FORMAT
     model: str
     tracks: list[str] = Field(min_length=1)
-    car: Literal["v4", "v5", "v6"]
+    car: CarName
     seed: int = Field(ge=0, lt=2**63)
     settings: Settings
     """As trained: the model's own, with the defaults and any overrides filled in."""

@@ -66,7 +66,7 @@ class Trainer:
         self._learning: tuple[Tally, Batch, list[Ending]] | None = None
         """The batch that the learner is working on, and the tally up to its end."""
         self._diagnostics: Diagnostics | None = None
-        self._best: tuple[Score, Checkpoint] | None = None
+        self._best: Score | None = None
         self._evaluated_at = self._next_evaluation = self._next_history = self._tally.steps
         self._unsaved_rows: list[Metrics] = []
         self._unsaved: dict[str, Checkpoint] = {}
@@ -115,7 +115,6 @@ class Trainer:
         self._send_news()
         self._save()
         self._run.note(stopped_because=reason)
-        best = self._best[0] if self._best else None
         return Summary(
             run=str(self._run.folder),
             steps=tally.steps,
@@ -124,8 +123,8 @@ class Trainer:
             first_lap_seconds=tally.first_lap_seconds,
             stopped_because=reason,
             episodes=tally.episodes,
-            best_progress=best.progress if best else None,
-            best_lap_s=best.lap_s if best else None,
+            best_progress=self._best.progress if self._best else None,
+            best_lap_s=self._best.lap_s if self._best else None,
         )
 
     def _seconds(self) -> float:
@@ -176,9 +175,9 @@ class Trainer:
 
     def _consider(self, checkpoint: Checkpoint) -> tuple[Score, bool]:
         score = self._qualify(checkpoint.learner.weights)
-        is_best = self._best is None or score.rank >= self._best[0].rank
+        is_best = self._best is None or score.rank >= self._best.rank
         if is_best:
-            self._best = score, checkpoint
+            self._best = score
             self._channel.send(NewBest(score, self._qualify.path))
         return score, is_best
 

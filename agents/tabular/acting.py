@@ -191,6 +191,16 @@ def move(mdp: MDP, tables: Tables, now: Record, rule: Rule) -> None:
 
 
 @inlined
+def next_step(
+    mdp: MDP, tables: Tables, now: Record, rule: Rule, last_step: int, last_episode: int
+) -> bool:
+    """Whether there is a step to learn from: one already taken, or a new one within the limits."""
+    if not now.pending and now.steps < last_step and now.episodes < last_episode:
+        move(mdp, tables, now, rule)
+    return bool(now.pending)
+
+
+@inlined
 def end_episode(mdp: MDP, now: Record, rule: Rule) -> None:
     now.over = True
     now.episodes += 1

@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -86,11 +87,11 @@ class Comparison:
     samples: Floats
     """Indexed [contender, seed, point, measure]."""
 
-    @property
+    @cached_property
     def means(self) -> Floats:
         return np.asarray(self.samples.mean(axis=1))
 
-    @property
+    @cached_property
     def margins(self) -> Floats:
         """Half the width of the 95% confidence interval of each mean."""
         from scipy.special import stdtrit
@@ -146,8 +147,9 @@ def compare(
 ) -> Comparison:
     marks = np.unique(np.linspace(0, rounds, POINTS + 1).round().astype(int))[1:]
     samples = np.empty((len(contenders), seeds, len(marks), len(MEASURES)))
+    problem_for = cache(partial(Problem, world))
     for index, (algorithm, tuning) in enumerate(contenders):
-        problem = Problem(world, tuning.gamma)
+        problem = problem_for(tuning.gamma)
         for seed in range(1 if algorithm in PLANNERS else seeds):  # planners draw no numbers
             curve = Curve(make_method(algorithm, problem, tuning, first_seed + seed))
             for mark in marks.tolist():

@@ -57,6 +57,10 @@ class Problem:
         chances = np.bincount(self.world.outcome_pairs, nearer, len(self.rewards))
         return np.asarray(chances.reshape(self.shape).argmax(axis=1))
 
+    @property
+    def best_start_value(self) -> float:
+        return float(self.optimal[0].max(axis=1)[self.mdp.starts].mean())
+
     def odds(self, policy: Ints, epsilon: float = 0.0) -> Floats:
         """Each action's probability when acting ε-greedily around `policy`."""
         chosen = np.where(

@@ -3,7 +3,7 @@
 Q is frozen during an episode. The returns of one that was cut at the step limit are biased.
 """
 
-from agents.tabular.acting import Rule, Tables, best_value, end_episode, greedy_action, move
+from agents.tabular.acting import Rule, Tables, best_value, end_episode, greedy_action, next_step
 from sim.grid.world import MDP
 from sim.jit import Record, inlined, kernel
 
@@ -12,9 +12,7 @@ from sim.jit import Record, inlined, kernel
 def run(
     mdp: MDP, tables: Tables, now: Record, rule: Rule, last_step: int, last_episode: int
 ) -> None:
-    while now.pending or (now.steps < last_step and now.episodes < last_episode):
-        if not now.pending:
-            move(mdp, tables, now, rule)
+    while next_step(mdp, tables, now, rule, last_step, last_episode):
         now.pending = False
         tables.store[now.episode_steps - 1, 0] = now.state * mdp.actions + now.action
         tables.store[now.episode_steps - 1, 1] = now.outcome

@@ -18,6 +18,7 @@ ALGORITHMS = {
     "policy-iteration": "Evaluates a policy exactly, improves it, and repeats",
 }
 PLANNERS = ("q-iteration", "policy-evaluation", "policy-iteration")
+DEFAULT_EPISODES, DEFAULT_SEEDS = 500, 30
 EVALUATORS = ("td", "policy-evaluation")
 MAX_REPLAYS = 1000
 

@@ -11,7 +11,7 @@ from agents.tabular.acting import (
     choose,
     clear_traces,
     end_episode,
-    move,
+    next_step,
     step_size,
 )
 from sim.dice import uniform
@@ -27,9 +27,7 @@ FAINTEST_TRACE = 1e-12
 def run(
     mdp: MDP, tables: Tables, now: Record, rule: Rule, last_step: int, last_episode: int
 ) -> None:
-    while now.pending or (now.steps < last_step and now.episodes < last_episode):
-        if not now.pending:
-            move(mdp, tables, now, rule)
+    while next_step(mdp, tables, now, rule, last_step, last_episode):
         _learn(mdp, tables, now, rule)
 
 

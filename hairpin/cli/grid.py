@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from agents.tabular.settings import ALGORITHMS, PLANNERS, Tuning
+from agents.tabular.settings import ALGORITHMS, DEFAULT_EPISODES, DEFAULT_SEEDS, PLANNERS, Tuning
 from hairpin.cli.launch import launch
 from hairpin.cli.options import JsonOption, given, with_setting_flags
 from hairpin.cli.output import progress_bar, report, table, warn
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from agents.tabular.method import Method
     from sim.grid.world import World
 
-DEFAULT_EPISODES, DEFAULT_SEEDS = 500, 30
 MAX_BACKUPS = 5 * 10**9
 MAX_PRINTED_CELLS = 1200
 
@@ -124,7 +123,7 @@ def _report(method: "Method", seconds: float, as_json: bool) -> None:
 
     problem, world, accuracy = method.problem, method.problem.world, method.accuracy()
     capped = int(method.now["capped"]) if isinstance(method, Learner) else 0
-    best = float(problem.optimal[0].max(axis=1)[world.mdp.starts].mean())
+    best = problem.best_start_value
     facts = {
         "q": method.q.tolist(),
         "v_start": method.start_value(),

@@ -2,11 +2,12 @@
 
 import inspect
 from collections.abc import Callable
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, TypeVar
 
 import typer
 from pydantic import BaseModel
 
+from sim.race.cars import CarName
 from tracks.validation import choices
 
 Command = TypeVar("Command", bound=Callable[..., None])
@@ -14,7 +15,7 @@ Command = TypeVar("Command", bound=Callable[..., None])
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object on stdout.")]
 TrackOption = Annotated[str | None, typer.Option(help="A track's name or file.")]
 CarOption = Annotated[
-    Literal["v4", "v5", "v6"] | None,
+    CarName | None,
     typer.Option(case_sensitive=False, help="The car of this DeepRacer version."),
 ]
 

@@ -1,6 +1,6 @@
 """The car's dimensions, and its handling in each version of DeepRacer's simulator."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 LENGTH, WIDTH = 0.324, 0.196
 WHEELBASE, WHEEL_TRACK = 0.164, 0.16
@@ -23,6 +23,7 @@ class Car(NamedTuple):
     min_speed: float = 0.1
 
 
+CarName = Literal["v4", "v5", "v6"]
 CARS = {
     "v4": Car(0.25, 0.01, 5.0, 0.32, 0.14, 4.2, 5.5, max_steering=45.0, max_speed=5.0),
     "v5": Car(0.24, 0.0, 2.4, 0.10, 0.20, 3.6, 4.5, max_steering=30.0, max_speed=4.0),

@@ -48,3 +48,10 @@ def between(before: Floats, after: Floats, share: float) -> Floats:
     change = after - before
     change[..., 2] = (change[..., 2] + np.pi) % (2 * np.pi) - np.pi
     return before + share * change
+
+
+def lapping(lap: Floats, step: float, colour: Colour) -> Sprite:
+    """A car that repeats a recorded lap of poses, `step` steps after it set off."""
+    index, share = divmod(step % (len(lap) - 1), 1)
+    x, y, yaw = between(lap[int(index)], lap[int(index) + 1], share)
+    return Sprite(x, y, yaw, colour)

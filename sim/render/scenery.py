@@ -1,6 +1,7 @@
 """Dress a track as flat polygons in metres, for any camera to draw."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -81,6 +82,7 @@ def _room(track: Track, spots: Floats) -> Floats:
     return np.asarray(gaps.min(axis=1) - track.width / 2)
 
 
+@lru_cache(maxsize=1)  # the ground and the trees both ask
 def _pond(track: Track) -> tuple[Floats, float] | None:
     """The middle and radius of a pond in the widest part of the infield, if one fits."""
     if not track.closed:

@@ -14,6 +14,12 @@ Cell = tuple[int, int]
 MAX_CELL_WIDTH, CLOSE_UP = 15, (6, 2)
 RGB = np.array([1 << 16, 1 << 8, 1])
 DARK_INK, LIGHT_INK = 0x101420, 0xF4F6FA
+ARROW_KEYS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
+
+
+def moved(cell: Cell, down: int, right: int, shape: Cell) -> Cell:
+    """Stops at the board's edge."""
+    return min(max(cell[0] + down, 0), shape[0] - 1), min(max(cell[1] + right, 0), shape[1] - 1)
 
 
 class View(NamedTuple):

@@ -9,6 +9,7 @@ from agents.tabular.learner import Learner
 from agents.tabular.method import Method
 from agents.tabular.planning import Sweeper
 from sim.grid.world import Ints, World
+from tracks.grid_map import GridMap
 from tracks.track import Floats
 from tui.lab import looks
 from tui.lab.board import Cell, View
@@ -109,8 +110,12 @@ class Painting:
         return None
 
 
+def prize_marks(grid: GridMap) -> dict[Cell, str]:
+    return {cell: f"{prize:+g}" for cell, prize in grid.prizes.items()}
+
+
 def world_painting(world: World, q: Floats, layer: int) -> Painting:
-    marks = {cell: f"{prize:+g}" for cell, prize in world.map.prizes.items()} if world.map else {}
+    marks = prize_marks(world.map) if world.map else {}
     marks |= world.layer_marks[layer] if world.layer_marks else {}
     return Painting(list(world.tiles), world, q.max(axis=1), q, layer, marks=marks)
 

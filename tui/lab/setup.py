@@ -107,9 +107,9 @@ class LabSetup(Page):
         assert self.lab
         return self.lab
 
-    def open_lesson(self, lesson: Lesson, seed: int = 0) -> None:
+    def open_lesson(self, lesson: Lesson) -> None:
         self._replace(
-            lambda: Lab(load_world(lesson.world), lesson.contenders, seed, lesson.script), lesson
+            lambda: Lab(load_world(lesson.world), lesson.contenders, script=lesson.script), lesson
         )
 
     def retune(self, values: Mapping[str, Any]) -> None:

@@ -13,6 +13,7 @@ from textual.content import Content
 from textual.widgets import Footer
 
 from agents.tabular.curves import COLOURS, MEASURES, Comparison, Contender, compare, labels
+from agents.tabular.settings import DEFAULT_EPISODES, DEFAULT_SEEDS
 from sim.grid.world import World
 from tracks.errors import InputError
 from tracks.storage import require_new, write_atomically
@@ -24,8 +25,12 @@ from tui.widgets.form import FormDialog
 
 
 class _Size(BaseModel):
-    episodes: int = Field(default=500, ge=1, le=1_000_000, description="Or sweeps, for a planner.")
-    seeds: int = Field(default=30, ge=2, le=1000, description="More seeds, narrower bands.")
+    episodes: int = Field(
+        default=DEFAULT_EPISODES, ge=1, le=1_000_000, description="Or sweeps, for a planner."
+    )
+    seeds: int = Field(
+        default=DEFAULT_SEEDS, ge=2, le=1000, description="More seeds, narrower bands."
+    )
 
 
 class _AbandonedError(Exception):
@@ -46,7 +51,7 @@ class Curves(Page):
     def __init__(self, world: World, contenders: Sequence[Contender]) -> None:
         super().__init__()
         self._world, self._contenders = world, contenders
-        self._wanted: _Size | None = _Size()
+        self._wanted: _Size | None = None
         self._share = 0.0
         self.result: Comparison | None = None
 

@@ -1,7 +1,6 @@
 """Garage: the model's actions, reward and settings."""
 
 from pathlib import Path
-from typing import Literal
 
 from pydantic import BaseModel, Field
 from textual import on
@@ -15,7 +14,7 @@ from agents.garage.messages import Preparing, Printed
 from agents.garage.model import Model
 from agents.garage.settings import Settings
 from agents.job import Job
-from sim.race.cars import CARS
+from sim.race.cars import CARS, CarName
 from sim.usercode.faults import REWARD_FILE
 from tracks.errors import InputError
 from tui.screens.dialogs import Ask
@@ -31,7 +30,7 @@ TABS = {"actions": ("f2", "DataTable"), "reward": ("f3", "CodeArea"), "settings"
 
 
 class _CarChoice(BaseModel):
-    car: Literal["v4", "v5", "v6"] = Field(
+    car: CarName = Field(
         "v5",
         description="The version of DeepRacer's simulator whose car to drive. v4 has more grip "
         "and slower steering than v5.",

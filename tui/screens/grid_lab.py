@@ -16,7 +16,7 @@ from agents.tabular.lab import Lab
 from agents.tabular.lessons import LESSONS
 from agents.tabular.settings import PLANNERS, knobs
 from tui.lab import panels
-from tui.lab.board import Board, Cell
+from tui.lab.board import ARROW_KEYS, Board, Cell, moved
 from tui.lab.painting import OVERLAYS, method_painting, position, usual_overlay
 from tui.lab.setup import LabSetup
 from tui.screens.page import FRAME_SECONDS
@@ -26,7 +26,6 @@ PACES = (2, 8, 30, 120, 1000, 10_000, 100_000, math.inf)
 WATCHABLE_PACE = 30
 FRAME_BUDGET = 0.012
 """Seconds of each frame that go to learning."""
-ARROW_KEYS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
 
 
 class GridLab(LabSetup):
@@ -247,12 +246,7 @@ class GridLab(LabSetup):
         assert self.lab
         world = self.lab.world
         if not self.steering:
-            row, column = self._inspected(self.lab)
-            rows, columns = world.board.shape[1:]
-            self._cursor = (
-                min(max(row + down, 0), rows - 1),
-                min(max(column + right, 0), columns - 1),
-            )
+            self._cursor = moved(self._inspected(self.lab), down, right, world.board.shape[1:])
             self.stale = True
         elif (down, right) in world.moves:
             self.action_digit(world.moves.index((down, right)))

@@ -15,7 +15,7 @@ from sim.race.rules import STEPS_PER_SECOND
 from sim.render import palette
 from sim.render.chase import Chase
 from sim.render.logo import stamp_logo
-from sim.render.scene import Scene, Sprite, between
+from sim.render.scene import Scene, lapping
 from tracks.library import DEFAULT_TRACK, load_track
 from tui.screens.page import FRAME_SECONDS, Page
 from tui.widgets.bars import Readout
@@ -80,10 +80,6 @@ class Home(Page, inherit_bindings=False):
     def _draw(self) -> None:
         if not self.is_active:
             return
-        step, share = divmod((time.monotonic() - self._started) * STEPS_PER_SECOND, 1)
-        cars = []
-        for lead, colour in PACK:
-            index = (int(step) + lead) % (len(self._lap) - 1)
-            x, y, yaw = between(self._lap[index], self._lap[index + 1], share)
-            cars.append(Sprite(x, y, yaw, colour))
+        step = (time.monotonic() - self._started) * STEPS_PER_SECOND
+        cars = [lapping(self._lap, step + lead, colour) for lead, colour in PACK]
         self.query_one(TrackView).draw(Scene(cars))

@@ -16,8 +16,8 @@ from sim.grid.library import OUR_MAPS, build, own_map_path
 from tracks.errors import InputError
 from tracks.grid_map import MAX_SIDE, TILES, GridMap, MapRules, prize_value
 from tracks.storage import require_new, write_atomically
-from tui.lab.board import Board
-from tui.lab.painting import Painting, world_painting
+from tui.lab.board import ARROW_KEYS, Board, moved
+from tui.lab.painting import Painting, prize_marks, world_painting
 from tui.lab.words import number
 from tui.screens.dialogs import Ask
 from tui.screens.page import Page
@@ -29,7 +29,6 @@ BRUSHES = {
     **{"w": "#", "f": ".", "s": "S", "g": "G", "c": "C", "h": "H", "1": "1", "2": "2", "3": "3"},
     **{"A": "A", "a": "a", "B": "B", "b": "b", "r": PRIZE},
 }
-MOVES = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
 MAX_UNDO = 200
 DRAFT = "last_edited"
 
@@ -55,7 +54,7 @@ class MapEditor(Page):
         Binding("u,ctrl+z", "undo", "Undo", tooltip="Undo the last change"),
         Binding("space", "paint", "Paint", False, tooltip="Paint with the chosen brush"),
         *(Binding(key, f"brush('{key}')", show=False) for key in BRUSHES),
-        *(Binding(key, f"move{move}", show=False) for key, move in MOVES.items()),
+        *(Binding(key, f"move{move}", show=False) for key, move in ARROW_KEYS.items()),
     ]
 
     def __init__(self, grid: GridMap, use: Callable[[GridMap], None]) -> None:
@@ -93,10 +92,7 @@ class MapEditor(Page):
             self._show(edited)
 
     def _show(self, grid: GridMap) -> None:
-        same_size = (len(grid.rows), len(grid.rows[0])) == (
-            len(self.grid.rows),
-            len(self.grid.rows[0]),
-        )
+        same_size = grid.shape == self.grid.shape
         self.grid = grid
         self._painting = (
             replace(self._painting, tiles=list(grid.rows))
@@ -118,9 +114,9 @@ class MapEditor(Page):
     async def _solve(self, grid: GridMap) -> None:
         def solve() -> tuple[Painting, float]:
             world = build(grid)
-            q, _ = Problem(world).optimal
+            problem = Problem(world)
             layer = 0 if world.layers is None else world.layer_names.index("speed 1 up, 0 right")
-            return world_painting(world, q, layer), q.max(axis=1)[world.mdp.starts].mean()
+            return world_painting(world, problem.optimal[0], layer), problem.best_start_value
 
         try:
             painting, value = await asyncio.to_thread(solve)
@@ -128,8 +124,7 @@ class MapEditor(Page):
             about = f"{rules.actions} · slip {rules.slip:.3g} · γ {rules.gamma:g}"
             verdict = Content(f"The start is worth {number(value)} · {about}")
         except InputError as error:
-            marks = {cell: f"{prize:+g}" for cell, prize in grid.prizes.items()}
-            painting = Painting(list(grid.rows), marks=marks)
+            painting = Painting(list(grid.rows), marks=prize_marks(grid))
             verdict = Content.styled(str(error), "$warning")
         if grid is self.grid:
             self._painting = painting
@@ -137,7 +132,7 @@ class MapEditor(Page):
             self.on_board_resized()
 
     def on_board_resized(self) -> None:
-        shape = len(self.grid.rows), len(self.grid.rows[0])
+        shape = self.grid.shape
         self.query_one(Board).draw(shape, self._painting, self._cursor, self._cursor, zoom=True)
         state = Content.styled("● unsaved" * self.has_unsaved_edits, "$accent")
         self.query_one(TitleBar).set(
@@ -154,11 +149,7 @@ class MapEditor(Page):
             self._ask_prize(then=lambda: None)
 
     def action_move(self, down: int, right: int) -> None:
-        (row, column), rows = self._cursor, self.grid.rows
-        self._cursor = (
-            min(max(row + down, 0), len(rows) - 1),
-            min(max(column + right, 0), len(rows[0]) - 1),
-        )
+        self._cursor = moved(self._cursor, down, right, self.grid.shape)
         self.on_board_resized()
 
     def action_brush(self, key: str) -> None:
@@ -211,7 +202,7 @@ class MapEditor(Page):
             }
             self._change(rows=tuple(row.ljust(width, ".")[:width] for row in rows), prizes=prizes)
 
-        size = f"{len(self.grid.rows)} x {len(self.grid.rows[0])}"
+        size = "{} x {}".format(*self.grid.shape)
         self.app.push_screen(Ask("Rows x columns", accept, size))
 
     @property
