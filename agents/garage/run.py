@@ -146,6 +146,7 @@ def create_run(
     model.save(run.folder / "model")
     for index, track in enumerate(tracks):
         write_atomically(run.folder / "tracks" / f"{index}.npy", npy_bytes(track))
+    run.tracks = list(tracks)  # with their notes, which the files do not hold
     if inherited:
         Checkpoint(LearnerState(inherited), Tally()).save(run.checkpoint_path("last"))
     run.note()

@@ -1,3 +1,5 @@
+import numpy as np
+
 from agents.garage.model import load_model, new_model
 from agents.garage.run import latest_run, open_run
 
@@ -96,3 +98,12 @@ async def test_training_without_colour(open_app, monkeypatch):
         await user.press("t")
         await user.until("explained variance")
         assert user.app.no_color
+
+
+async def test_training_says_that_a_full_size_circuit_was_scaled(open_app, tmp_path):
+    points = 50 * np.exp(1j * np.linspace(0, 2 * np.pi, 60, endpoint=False))
+    rows = "".join(f"{point.real},{point.imag},5,5\n" for point in points)
+    (tmp_path / "ring.csv").write_text("x_m,y_m,w_tr_right_m,w_tr_left_m\n" + rows)
+    async with open_app(track=str(tmp_path / "ring.csv")) as user:
+        await user.press("t")
+        await user.until("A full-size circuit of 314 m, scaled")
