@@ -3,6 +3,7 @@
 import argparse
 import os
 import random
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -12,7 +13,13 @@ from pathlib import Path
 from app import SYNCHRONISED_OUTPUT_WORKS, Terminal
 from common import SEEDS, hairpin, show
 
+from agents.tabular.curves import Contender
+from agents.tabular.lab import Lab
+from agents.tabular.settings import Tuning
+from sim.grid.library import load_world
+
 SIDE = 200
+TRACE_STEPS = 2_000_000
 
 
 def maze(seed):
@@ -48,6 +55,16 @@ def rate(world, algorithm, steps, seed):
     return hairpin("grid", world, "--algo", algorithm, "--steps", steps, "--seed", seed)[
         "steps_per_second"
     ]
+
+
+def live_traces(world, seed):
+    """The mean over a run of SARSA(λ) as long as the timed one."""
+    [method] = Lab(load_world(str(world)), [Contender("sarsa-lambda", Tuning())], seed).methods
+    counts = []
+    while method.steps < TRACE_STEPS:
+        method.advance(steps=997)  # a prime, so as not to keep time with the episodes
+        counts.append(int(method.now["traces"]))
+    return statistics.mean(counts)
 
 
 def peer(python, name, steps, seed):
@@ -86,8 +103,9 @@ def main(mushroom_python):
 
     for side in (20, SIDE):
         world = saved(f"field{side}", field(side), "step_limit: 1000\ngoal_reward: 0")
-        rates = [rate(world, "sarsa-lambda", 2_000_000, seed) for seed in SEEDS]
+        rates = [rate(world, "sarsa-lambda", TRACE_STEPS, seed) for seed in SEEDS]
         show(f"SARSA(λ) on an open {side}x{side} field", rates, unit="steps/s")
+        show("    Traces alive", [live_traces(world, seed) for seed in SEEDS], ".0f", "on average")
 
     mazes = [saved(f"maze{seed}", maze(seed)) for seed in SEEDS]
     slippery = [saved(f"wet{seed}", maze(seed), "slip: 0.2") for seed in SEEDS]
