@@ -85,4 +85,4 @@ class Job:
                 return RewardError(Fault(cause, file, int(line), code))
         status = self._worker.process.returncode
         cause = f"failed:\n{log}" if "Traceback" in log else "was killed, or ran out of memory."
-        return InputError(f"The process that runs the reward (exit code {status}) {cause}")
+        return InputError(f"The process that drives the cars (exit code {status}) {cause}")

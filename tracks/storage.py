@@ -19,14 +19,14 @@ def data_home() -> Path:
     return platformdirs.user_data_path("hairpin", appauthor=False)
 
 
-def read_file(path: Path) -> bytes:
+def read_file(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     try:
         with path.open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
+            content = file.read(limit + 1)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Check the path.") from None
-    if len(content) > MAX_FILE_BYTES:
-        raise InputError(f"{path}: larger than the limit of {MAX_FILE_BYTES // 10**6} MB.")
+    if len(content) > limit:
+        raise InputError(f"{path}: larger than the limit of {limit // 10**6} MB.")
     return content
 
 

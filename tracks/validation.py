@@ -3,17 +3,23 @@
 from collections.abc import Mapping
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, BeforeValidator, ValidationError
 from pydantic.fields import FieldInfo
 
 from tracks.errors import InputError
 
 Schema = TypeVar("Schema", bound=BaseModel)
 
+ANY_CASE = BeforeValidator(lambda word: str(word).strip().lower())
+
 
 def choices(field: FieldInfo) -> tuple[str, ...]:
     """The words that a setting may take; empty if it takes a number or a switch."""
     return get_args(field.annotation) if get_origin(field.annotation) is Literal else ()
+
+
+def is_switch(field: FieldInfo) -> bool:
+    return field.annotation in (bool, bool | None)
 
 
 def validated(schema: type[Schema], values: Mapping[str, Any], source: str = "") -> Schema:

@@ -37,11 +37,10 @@ class Workbench:
 
     def save(self, edited: Model) -> list[Path]:
         """Returns the copies kept of files that another editor had changed."""
-        reward_file = self.path if self.path.suffix.lower() == ".py" else None
         try:
             if not self.path.exists():
                 self.model.save(edited.folder)
-            copies = edited.save_changes(self.model, reward_file)
+            copies = edited.save_changes(self.model)
         except OSError as error:
             raise InputError(f"Could not save in {edited.folder}: {error.strerror}.") from None
         self.model = edited

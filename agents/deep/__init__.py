@@ -1,1 +1,1 @@
-"""Neural policies and PPO."""
+"""Neural policies, and the two ways to train them: PPO and SAC."""

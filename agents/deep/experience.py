@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.deep.policy import Choices, Weights
+from agents.deep.architecture import Choices, Weights
 from sim.race.sensors import Observations
 from tracks.track import Floats
 
@@ -16,6 +16,8 @@ class Batch:
 
     observations: Observations
     """One more in time than the rest: the last is where the cars were when the batch was cut."""
+    metres_left: NDArray[np.float32]
+    """To the end of the lap, at each of those observations. The actor is never told."""
     actions: Choices
     log_probs: NDArray[np.float32]
     rewards: Floats
@@ -26,12 +28,12 @@ class Batch:
 
 @dataclass
 class LearnerState:
-    """All that PPO needs to carry on."""
+    """All that a learner needs to carry on."""
 
     weights: Weights
     adam: Weights = field(default_factory=dict)
     reward_scale: float = 0.0
-    """The typical size of a discounted return, or 0 before any reward has been seen."""
+    """The typical size of a return (PPO) or a reward (SAC), or 0 before any reward has been seen."""
     schedule_steps: int = 0
     """Steps learned from since the start, or since the reward was last edited."""
 
@@ -39,7 +41,8 @@ class LearnerState:
 @dataclass
 class Diagnostics:
     entropy: float
-    kl: float
-    clip_fraction: float
+    kl: float | None
+    clip_fraction: float | None
+    """This and `kl` are PPO's alone."""
     explained_variance: float
     lr: float

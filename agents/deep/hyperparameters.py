@@ -1,13 +1,22 @@
-"""PPO's settings, under DeepRacer's names. The defaults are our tuned values."""
+"""The learners' settings, under DeepRacer's names. The defaults are our tuned values."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from tracks.validation import ANY_CASE
 
 
 def _loss_name(value: object) -> object:
     name = str(value).strip().lower().replace("_", " ")
     return "mean squared error" if name == "mse" else name
+
+
+def _exploration_name(value: object) -> object:
+    name = str(value).strip().lower().replace("_", "-").replace(" ", "-")
+    aliases = dict.fromkeys(("egreedy", "epsilon-greedy", "epsilongreedy"), "e-greedy")
+    # DeepRacer's name for sampling from a continuous policy
+    return (aliases | {"additive-noise": "categorical"}).get(name, name)
 
 
 class Hyperparameters(BaseModel):
@@ -18,14 +27,14 @@ class Hyperparameters(BaseModel):
         gt=0,
         le=1,
         description="Learning rate: how far each update moves the network. A value given here "
-        "stays constant. Without one, it starts at 0.004 and falls towards 0.0002.",
+        "stays constant. Without one, it starts high and falls as training goes on.",
     )
     discount_factor: float = Field(
-        0.985,
+        0.97,
         ge=0,
         le=1,
-        description="How much the next step's reward counts beside this one's. At 0.985 the car "
-        "cares about the next four seconds or so.",
+        description="How much the next step's reward counts beside this one's. At 0.97 the car "
+        "cares about the next two seconds or so.",
     )
     beta_entropy: float = Field(
         0.01,
@@ -46,6 +55,25 @@ class Hyperparameters(BaseModel):
         Field(
             "huber", description="How errors of the value estimate count. Huber forgives big ones."
         )
+    )
+    exploration_type: Annotated[
+        Literal["categorical", "e-greedy"], BeforeValidator(_exploration_name)
+    ] = Field(
+        "categorical",
+        description="Categorical draws each action by its odds. E-greedy takes the best, or at "
+        "times any at random; it needs discrete actions.",
+    )
+    e_greedy_value: float = Field(
+        0.05, ge=0, le=1, description="The share of e-greedy's actions that stay random for good."
+    )
+    epsilon_steps: int = Field(
+        10_000, ge=1, description="Steps over which that share falls from 1 to e_greedy_value."
+    )
+    sac_alpha: float = Field(
+        0.2,
+        ge=0,
+        le=100,
+        description="SAC's bonus for staying undecided, beside a typical step's reward of 1.",
     )
     gae_lambda: float = Field(
         0.9,
@@ -79,3 +107,31 @@ class Hyperparameters(BaseModel):
         ge=1,
         description="Stop after this many episodes, unless seconds or steps are asked for.",
     )
+    image: Annotated[Literal["compact", "exact"], ANY_CASE] = Field(
+        "compact",
+        description="Exact is DeepRacer's 160x120 image and layers. Compact is a small copy of "
+        "both, and trains many times as fast. Hairpin only.",
+    )
+    device: Annotated[Literal["auto", "cpu", "cuda", "mps"], ANY_CASE] = Field(
+        "auto",
+        description="Where the networks run. Auto times a camera's network on the processor and "
+        "on any GPU, and takes the faster. Hairpin only.",
+    )
+
+    def epsilon(self, steps: int) -> float | None:
+        """The share of random actions after this many steps, if exploration is e-greedy."""
+        if self.exploration_type != "e-greedy":
+            return None
+        return 1 - (1 - self.e_greedy_value) * min(steps / self.epsilon_steps, 1)
+
+
+def tuned_for(image: str | None, algorithm: str) -> dict[str, Any]:
+    """Where our values for a camera or for SAC differ from the defaults."""
+    values: dict[str, Any] = {}
+    if image:
+        values |= {"batch_size": 512, "fleet_size": 128}
+    if image == "exact":
+        values |= {"batch_size": 128, "fleet_size": 64}
+    if algorithm == "sac":
+        values |= {"batch_size": 128 if image else 512, "fleet_size": 32, "rollout_steps": 16}
+    return values

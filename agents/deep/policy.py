@@ -1,62 +1,39 @@
-"""The networks' weights, and the actor run in NumPy, so that driving needs no torch.
+"""An actor's choices. One without a camera runs in NumPy, so that driving needs no torch."""
 
-The actor and the critic share nothing. Each is two hidden layers of ReLUs, and takes its inputs
-as columns, which is the faster layout for reducing over a handful of actions.
-"""
-
-from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
+from agents.deep.architecture import CONTROLS, Architecture, Choices, Weights
 from sim.race.sensors import Observations
-from tracks.track import Floats
 
-Weights = dict[str, NDArray[np.float32]]
-"""Keyed as "actor.0.weight", "critic.2.bias" and so on."""
-Choices = NDArray[np.int64]
+if TYPE_CHECKING:
+    from agents.deep.network import Network
 
-HIDDEN = (64, 64)
-LAYERS = len(HIDDEN) + 1
-
-
-def initial_weights(inputs: int, actions: int, rng: np.random.Generator) -> Weights:
-    """Orthogonal, with an actor that starts almost indifferent between its actions."""
-    weights = {}
-    for network, outputs, last_gain in (("actor", actions, 0.01), ("critic", 1, 1.0)):
-        for layer, (columns, rows) in enumerate(pairwise((inputs, *HIDDEN, outputs))):
-            q, r = np.linalg.qr(rng.standard_normal((max(rows, columns), min(rows, columns))))
-            matrix = q * np.sign(np.diag(r)) * (last_gain if layer == LAYERS - 1 else 2**0.5)
-            matrix = matrix if rows >= columns else matrix.T
-            weights[f"{network}.{layer}.weight"] = np.ascontiguousarray(matrix, np.float32)
-            weights[f"{network}.{layer}.bias"] = np.zeros((rows, 1), np.float32)
-    return weights
-
-
-def for_new_actions(weights: Weights, old: Floats, new: Floats) -> Weights:
-    """Give each new action the output of the nearest old one, shared among its heirs."""
-    if np.array_equal(old, new):
-        return weights
-    degrees_per_unit = np.array([1, 10])  # 1 m/s is about as big a change as 10 degrees
-    nearest = np.linalg.norm((new[:, None] - old) * degrees_per_unit, axis=2).argmin(axis=1)
-    heirs = np.bincount(nearest)[nearest, None].astype(np.float32)
-    weight, bias = f"actor.{LAYERS - 1}.weight", f"actor.{LAYERS - 1}.bias"
-    return weights | {
-        weight: weights[weight][nearest],
-        bias: weights[bias][nearest] - np.log(heirs),
-    }
+LOG_SPREADS = (-5.0, 1.0)
+"""The limits of a continuous policy's spread."""
+LogProbs = NDArray[np.float32]
 
 
 class Policy:
-    def __init__(self, weights: Weights) -> None:
+    def __init__(self, weights: Weights, architecture: Architecture, device: str = "cpu") -> None:
+        self._weights, self._head = weights, architecture.head
+        self._network: Network | None = None
+        if architecture.image:
+            from agents.deep import network
+
+            self._network = network.Network("actor", weights, architecture, device)
         self._layers = [
-            (weights[f"actor.{layer}.weight"], weights[f"actor.{layer}.bias"])
-            for layer in range(LAYERS)
+            (weights[f"actor.middle.{layer}.weight"], weights[f"actor.middle.{layer}.bias"])
+            for layer in range(len(architecture.layers.middle) + 1)
         ]
 
-    def logits(self, observations: Observations) -> NDArray[np.float32]:
-        """A row for each action and a column for each car."""
-        signal = observations.T
+    def outputs(self, observations: Observations) -> NDArray[np.float32]:
+        """A row for each output and a column for each car."""
+        if self._network:
+            return self._network.outputs(self._network.inputs(observations))
+        signal = observations.readings.T
         for layer, (weight, bias) in enumerate(self._layers):
             if layer:
                 np.maximum(signal, 0, out=signal)
@@ -64,16 +41,41 @@ class Policy:
             signal += bias
         return signal
 
+    def saliency(self, observation: Observations) -> NDArray[np.float32] | None:
+        """Shaped as the one image that `observation` holds, if the policy has a camera."""
+        return self._network.saliency(self._network.inputs(observation)) if self._network else None
+
     def best(self, observations: Observations) -> Choices:
-        return np.asarray(self.logits(observations).argmax(axis=0))
+        outputs = self.outputs(observations)
+        if self._head == "categorical":
+            return np.asarray(outputs.argmax(axis=0))
+        return outputs.T if self._head == "gaussian" else np.tanh(outputs[:CONTROLS].T)
 
     def sample(
-        self, observations: Observations, rng: np.random.Generator
-    ) -> tuple[Choices, NDArray[np.float32]]:
-        """An action for each car, and the log of the probability that it had."""
-        logits = self.logits(observations)
-        logits -= logits.max(axis=0)
-        cumulative = np.exp(logits).cumsum(axis=0)
-        total = cumulative[-1]
-        actions = (cumulative[:-1] <= total * rng.random(len(total))).sum(axis=0)
-        return actions, logits[actions, np.arange(len(total))] - np.log(total)
+        self, observations: Observations, rng: np.random.Generator, epsilon: float | None = None
+    ) -> tuple[Choices, LogProbs]:
+        """A choice for each car, and for PPO the log of its probability under the policy."""
+        outputs = self.outputs(observations)
+        if self._head == "categorical":
+            return _categorical(outputs, rng, epsilon)
+        is_squashed = self._head == "squashed"
+        log_spreads = outputs[CONTROLS:] if is_squashed else self._weights["actor.log_spread"]
+        log_spreads = log_spreads.clip(*LOG_SPREADS)
+        noise = rng.standard_normal((CONTROLS, outputs.shape[1]), np.float32)
+        choices = (outputs[:CONTROLS] + np.exp(log_spreads) * noise).T
+        log_probs = -(noise**2 / 2 + log_spreads + np.float32(np.log(2 * np.pi) / 2)).sum(axis=0)
+        return np.tanh(choices) if is_squashed else choices, log_probs
+
+
+def _categorical(
+    logits: NDArray[np.float32], rng: np.random.Generator, epsilon: float | None
+) -> tuple[Choices, LogProbs]:
+    logits -= logits.max(axis=0)
+    cumulative = np.exp(logits).cumsum(axis=0)
+    total, luck = cumulative[-1], rng.random(logits.shape[1])
+    if epsilon is None:
+        actions = (cumulative[:-1] <= total * luck).sum(axis=0)
+    else:
+        at_random = rng.integers(len(logits), size=len(luck))
+        actions = np.where(luck < epsilon, at_random, logits.argmax(axis=0))
+    return actions, logits[actions, np.arange(len(total))] - np.log(total)

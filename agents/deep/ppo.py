@@ -1,30 +1,28 @@
 """Proximal policy optimisation (Schulman et al., 2017), with generalised advantage estimation."""
 
 import math
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
-from torch.nn.functional import huber_loss, mse_loss
-from torch.optim.adam import adam
 
+from agents.deep.architecture import Architecture
 from agents.deep.experience import Batch, Diagnostics, LearnerState
 from agents.deep.hyperparameters import Hyperparameters
-from agents.deep.policy import LAYERS
+from agents.deep.network import VALUE_LOSSES, Inputs, Trainee
+from agents.deep.policy import LOG_SPREADS
+from agents.deep.scales import RewardScale, scheduled_lr
 from tracks.track import Floats
 
 CLIP = 0.2
-PEAK_LR, FLOOR_LR = 4e-3, 2e-4
-LR_HALVING_STEPS = 1_000_000
-SCALE_MEMORY = 0.95
-"""The share of the reward scale that is kept from one iteration to the next."""
-ADAM_SLOTS = ("mean", "square", "step")
+import os
 
-
-def scheduled_lr(steps: int) -> float:
-    """It does not depend on the budget, so a short run is the start of a longer one."""
-    return FLOOR_LR + (PEAK_LR - FLOOR_LR) / (1 + math.pow(steps / LR_HALVING_STEPS, 1.5))
+HINT = float(os.environ.get("HINT", 2))
+HINT_METRES = np.array([4, 16], np.float32)
+"""A finished lap is terminal, and no sensor shows it coming. The critic is told how near it is, on
+these scales, or the shock at each finish would drown what the actions earned."""
 
 
 def gae(
@@ -47,73 +45,73 @@ def clipped_objective(ratio: Tensor, advantages: Tensor) -> Tensor:
 
 
 class PPO:
-    """`update` changes the arrays of `state` in place: the tensors share their memory."""
+    """`update` changes the arrays of `state` in place."""
 
-    def __init__(self, state: LearnerState, settings: Hyperparameters, seed: int) -> None:
-        self.state, self.settings = state, settings
+    def __init__(
+        self,
+        state: LearnerState,
+        architecture: Architecture,
+        settings: Hyperparameters,
+        seed: int,
+        device: str = "cpu",
+    ) -> None:
+        self.state, self._architecture, self._settings = state, architecture, settings
         self._rng = np.random.default_rng(seed)
-        self._returns_so_far: Floats | float = 0.0
-        self._weights = {
-            name: torch.from_numpy(array).requires_grad_() for name, array in state.weights.items()
-        }
-        for name, array in state.weights.items():
-            for slot, shape in zip(ADAM_SLOTS, (array.shape, array.shape, (1,)), strict=True):
-                state.adam.setdefault(f"{slot}.{name}", np.zeros(shape, np.float32))
-        self._adam = [
-            [torch.from_numpy(state.adam[f"{slot}.{name}"]) for name in state.weights]
-            for slot in ADAM_SLOTS
-        ]
-
-    def forward(self, network: str, observations: Tensor) -> Tensor:
-        """The outputs of "actor" or "critic", with a column for each row of `observations`."""
-        signal = observations.T
-        for layer in range(LAYERS):
-            weight, bias = (
-                self._weights[f"{network}.{layer}.{part}"] for part in ("weight", "bias")
-            )
-            signal = torch.addmm(bias, weight, signal.relu_() if layer else signal)
-        return signal
+        self._scale = RewardScale(state, settings.discount_factor)
+        self.actor = Trainee("actor", state, architecture, device)
+        self.critic = Trainee("critic", state, architecture, device)
+        # Convolutions leave Python free for long enough that the critic can learn on another core.
+        self._beside = None
+        if architecture.image and device == "cpu":
+            self._beside = ThreadPoolExecutor(1, initializer=lambda: torch.set_flush_denormal(True))
 
     def update(self, batch: Batch) -> Diagnostics:
-        settings = self.settings
-        observations = torch.from_numpy(batch.observations).flatten(0, 1)
-        with torch.no_grad():
-            # In pieces that fit the processor's cache
-            pieces = [self.forward("critic", piece)[0] for piece in torch.split(observations, 1024)]
-        values = torch.cat(pieces).numpy().reshape(batch.observations.shape[:2])
+        settings, tensor = self._settings, self.actor.tensor
+        inputs = self.actor.inputs(batch.observations)
+        hints = tensor(np.exp(-batch.metres_left.reshape(-1, 1).clip(0) / HINT_METRES)) * HINT
+        values = self._values(inputs, hints, batch)
         advantages = gae(
-            self._scaled(batch), values, batch.ended, settings.discount_factor, settings.gae_lambda
-        )
+            self._scale.scaled(batch), values, batch.ended, settings.discount_factor,
+            settings.gae_lambda,
+        )  # fmt: skip
         returns = advantages + values[:-1]
         driven = advantages[batch.driving]
         explained = 1 - driven.var() / (returns[batch.driving].var() + 1e-12)
         advantages = (advantages - driven.mean()) / (driven.std() + 1e-8)
 
-        actions = torch.from_numpy(batch.actions).flatten()
-        columns = np.stack([batch.log_probs, advantages, returns], axis=-1, dtype=np.float32)
-        targets = torch.from_numpy(columns).flatten(0, 1)
-        value_loss = huber_loss if settings.loss_type == "huber" else mse_loss
-        lr = settings.lr or scheduled_lr(self.state.schedule_steps)
+        lr = settings.lr or scheduled_lr(self.state.schedule_steps, self._architecture)
         steps = np.flatnonzero(batch.driving)
         size = min(settings.batch_size, len(steps))
-        for _ in range(settings.num_epochs):
-            shuffled = self._rng.permutation(steps)[: len(steps) // size * size]
-            for minibatch in torch.from_numpy(shuffled).view(-1, size):
-                mb_observations = observations.index_select(0, minibatch)
-                mb_log_probs, mb_advantages, mb_returns = targets.index_select(0, minibatch).T
-                log_probs = self.forward("actor", mb_observations).log_softmax(0)
-                taken = log_probs.gather(0, actions.index_select(0, minibatch)[None])[0]
-                log_ratio = taken - mb_log_probs
-                entropy = (log_probs.exp() * log_probs).sum() / -size
-                loss = (
-                    value_loss(self.forward("critic", mb_observations)[0], mb_returns)
-                    - clipped_objective(log_ratio.exp(), mb_advantages)
-                    - settings.beta_entropy * entropy
-                )
-                self._descend(loss, lr)
+        epochs = [
+            self._rng.permutation(steps)[: len(steps) // size * size]
+            for _ in range(settings.num_epochs)
+        ]
+        minibatches = tensor(np.concatenate(epochs)).view(-1, size)
+        b_actions, b_log_probs, b_advantages, b_returns = (
+            tensor(column).flatten(0, 1)
+            for column in (batch.actions, batch.log_probs, advantages, returns)
+        )
+
+        def teach_critic() -> None:
+            for minibatch in minibatches:
+                mb_values = self.critic(inputs.at(minibatch), hints.index_select(0, minibatch).T)[0]
+                loss = VALUE_LOSSES[settings.loss_type](mb_values, b_returns[minibatch])
+                self.critic.descend(loss, lr)
+
+        lesson = self._beside.submit(teach_critic) if self._beside else teach_critic()
+        for minibatch in minibatches:
+            log_probs, entropy = self._judge(inputs.at(minibatch), b_actions[minibatch])
+            log_ratio = log_probs - b_log_probs[minibatch]
+            # An e-greedy action may have had next to no chance, and its ratio would overflow.
+            objective = clipped_objective(log_ratio.clamp(max=5).exp(), b_advantages[minibatch])
+            self.actor.descend(-objective - settings.beta_entropy * entropy, lr)
+        if lesson:
+            lesson.result()
+        self.actor.keep()
+        self.critic.keep()
         self.state.schedule_steps += len(steps)
 
-        drift = log_ratio.detach().numpy()
+        drift = log_ratio.detach().clamp(max=5).cpu().numpy()
         return Diagnostics(
             entropy=entropy.item(),
             kl=float(np.mean(np.expm1(drift) - drift)),
@@ -122,30 +120,24 @@ class PPO:
             lr=lr,
         )
 
-    def _scaled(self, batch: Batch) -> Floats:
-        """Rewards in units of the typical discounted return, so that their scale has no effect."""
-        known = self.state.reward_scale
-        unit = max(known, float(np.abs(batch.rewards).max()))  # in this unit, nothing overflows
-        if unit == 0:
-            return batch.rewards
-        rewards = batch.rewards / unit
-        returns, running = np.empty_like(rewards), self._returns_so_far * (known / unit)
-        for t in range(len(rewards)):
-            returns[t] = running * self.settings.discount_factor + rewards[t]
-            running = returns[t] * ~batch.ended[t]
-        memory = SCALE_MEMORY if known else 0.0
-        square = float(np.square(returns[batch.driving]).mean())
-        scale = math.sqrt(memory * (known / unit) ** 2 + (1 - memory) * square)
-        self.state.reward_scale = min(scale * unit, 1e308)
-        self._returns_so_far = running / scale
-        return rewards / scale
+    def _values(self, inputs: Inputs, hints: Tensor, batch: Batch) -> NDArray[np.float32]:
+        """Indexed [time, car], and 0 while a car is parked."""
+        needed = np.vstack([batch.driving, batch.driving[-1:]])
+        if not needed.all():
+            rows = self.critic.tensor(np.flatnonzero(needed))
+            inputs, hints = inputs.at(rows), hints[rows]
+        values = np.zeros(needed.shape, np.float32)
+        values[needed] = self.critic.outputs(inputs, hints.T)[0]
+        return values
 
-    def _descend(self, loss: Tensor, lr: float) -> None:
-        # The function, not torch.optim.Adam: the class takes a second to import torch's compiler.
-        weights = list(self._weights.values())
-        gradients = [gradient.contiguous() for gradient in torch.autograd.grad(loss, weights)]
-        means, squares, steps = self._adam
-        adam(
-            weights, gradients, means, squares, [], steps, fused=True,
-            lr=lr, beta1=0.9, beta2=0.999, eps=1e-5, weight_decay=0, amsgrad=False, maximize=False,
-        )  # fmt: skip
+    def _judge(self, inputs: Inputs, actions: Tensor) -> tuple[Tensor, Tensor]:
+        """The log probability of each action under the policy as it is now, and its entropy."""
+        outputs = self.actor(inputs)
+        if self._architecture.head == "categorical":
+            log_probs = outputs.log_softmax(0)
+            entropy = (log_probs.exp() * log_probs).sum() / -len(actions)
+            return log_probs.gather(0, actions[None])[0], entropy
+        log_spreads = self.actor.weights["log_spread"].clamp(*LOG_SPREADS)
+        noise = (actions.T - outputs) / log_spreads.exp()
+        log_scales = log_spreads + math.log(math.tau) / 2
+        return -(noise.square() / 2 + log_scales).sum(0), (log_scales + 0.5).sum()

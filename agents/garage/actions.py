@@ -1,21 +1,25 @@
-"""Discrete action spaces."""
+"""Action spaces: a list of actions, or a range each for steering and speed."""
 
 from collections.abc import Sequence
+from itertools import product
+from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from agents.deep.architecture import Choices
 from sim.race.cars import Car
 from tracks.track import Floats
 
 MIN_ACTIONS, MAX_ACTIONS = 2, 500
+STEERING_LIMITS, SPEED_LIMITS = (-180, 180), (0, 100)
 
 
 class Action(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
-    steering_angle: float = Field(ge=-180, le=180)
-    speed: float = Field(ge=0, le=100)
+    steering_angle: float = Field(ge=STEERING_LIMITS[0], le=STEERING_LIMITS[1])
+    speed: float = Field(ge=SPEED_LIMITS[0], le=SPEED_LIMITS[1])
 
     def __str__(self) -> str:
         return f"{self.steering_angle:g}° at {self.speed:g} m/s"
@@ -23,6 +27,57 @@ class Action(BaseModel):
     def is_beyond(self, car: Car) -> bool:
         too_sharp = abs(self.steering_angle) > car.max_steering
         return too_sharp or not car.min_speed <= self.speed <= car.max_speed
+
+
+Limit = Annotated[
+    float, BeforeValidator(lambda v: v[0] if isinstance(v, list) and len(v) == 1 else v)
+]
+
+
+class Range(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    low: Limit
+    high: Limit
+
+
+class Ranges(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    steering_angle: Range
+    speed: Range
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_arrays(cls, given: Any) -> Any:
+        match given:
+            case {"low": [least_angle, least_speed], "high": [most_angle, most_speed]}:
+                return {
+                    "steering_angle": {"low": least_angle, "high": most_angle},
+                    "speed": {"low": least_speed, "high": most_speed},
+                }
+        return given
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        for (name, span), (least, most) in zip(self, (STEERING_LIMITS, SPEED_LIMITS), strict=True):
+            if not least <= span.low < span.high <= most:
+                raise ValueError(f"Make {name}'s low less than its high, from {least} to {most}")
+        return self
+
+    @classmethod
+    def spanning(cls, actions: Sequence[Action]) -> "Ranges":
+        lock = max(abs(action.steering_angle) for action in actions) or 30
+        speeds = [action.speed for action in actions]
+        top = max(speeds) or 1
+        return cls(
+            steering_angle=Range(low=-lock, high=lock),
+            speed=Range(low=min(speeds) if min(speeds) < top else top / 2, high=top),
+        )
+
+    def __str__(self) -> str:
+        angle, speed = self.steering_angle, self.speed
+        return f"{angle.low:g}° to {angle.high:g}° at {speed.low:g} to {speed.high:g} m/s"
 
 
 class Grid(BaseModel):
@@ -47,14 +102,66 @@ class Grid(BaseModel):
         return list(dict.fromkeys(actions))
 
 
-_STARTER_SPEEDS = {30: (1.2, 2.0), 18: (1.8, 2.8), 8: (2.6, 3.8), 0: (1.4, 2.2, 3.1, 4.0)}
+_STARTER_SPEEDS = {30: (1.3, 2.6, 4.0), 18: (1.6, 4.0), 7: (2.4, 4.0), 0: (1.4, 2.6, 4.0)}
 STARTER_ACTIONS = [
     Action(steering_angle=angle, speed=speed)
-    for angle in (-30, -18, -8, 0, 8, 18, 30)
+    for angle in (-30, -18, -7, 0, 7, 18, 30)
     for speed in _STARTER_SPEEDS[abs(angle)]
 ]
 
 
-def command_table(actions: Sequence[Action]) -> Floats:
-    """A row of (steering, speed) for each action."""
-    return np.array([(action.steering_angle, action.speed) for action in actions])
+class Discrete:
+    """Turns a policy's choices into commands: rows of steering and speed."""
+
+    def __init__(self, actions: Sequence[Action]) -> None:
+        self.landmarks = list(actions)
+        """The actions whose use is counted."""
+        self.table: Floats = np.array([(action.steering_angle, action.speed) for action in actions])
+
+    def __str__(self) -> str:
+        return f"{len(self.landmarks)} actions"
+
+    def commands(self, choices: Choices) -> Floats:
+        return self.table.take(choices, axis=0)
+
+    def nearest_landmarks(self, choices: Choices) -> Choices:
+        return choices
+
+    def nearest_commands(self, commands: Floats) -> Floats:
+        return self.commands(np.abs(commands[:, None] - self.table).sum(axis=2).argmin(axis=1))
+
+
+class Continuous:
+    """The same for ranges, whose landmarks are a grid."""
+
+    GRID = (7, 5)
+
+    def __init__(self, ranges: Ranges) -> None:
+        self._ranges = ranges
+        self._low, self._high = np.array([(span.low, span.high) for _, span in ranges]).T
+        axes = map(np.linspace, self._low, self._high, self.GRID)
+        self.table: Floats = np.array(list(product(*axes)))
+        self.landmarks = [Action(steering_angle=a, speed=speed) for a, speed in self.table]
+
+    def __str__(self) -> str:
+        return f"continuous actions, {self._ranges}"
+
+    def commands(self, choices: Choices) -> Floats:
+        shares = (choices.astype(float) + 1) / 2
+        return self.nearest_commands(
+            np.ascontiguousarray(self._low + shares * (self._high - self._low))
+        )
+
+    def nearest_landmarks(self, choices: Choices) -> Choices:
+        cells = ((choices.clip(-1, 1) + 1) / 2 * (np.array(self.GRID) - 1)).round().astype(int)
+        return np.asarray(cells[:, 0] * self.GRID[1] + cells[:, 1])
+
+    def nearest_commands(self, commands: Floats) -> Floats:
+        return np.asarray(commands.clip(self._low, self._high))
+
+
+ActionSpace = Discrete | Continuous
+
+
+def space_of(actions: Sequence[Action] | Ranges) -> ActionSpace:
+    return Continuous(actions) if isinstance(actions, Ranges) else Discrete(actions)

@@ -6,13 +6,16 @@ from contextlib import suppress
 
 import numpy as np
 
+from agents.deep.policy import Policy
 from agents.garage.messages import (
     CLIP_STEPS,
     FILMED_CARS,
     FRAME_FIELDS,
     LIVE_PACE,
+    Follow,
     Frame,
     Pace,
+    Sight,
 )
 from agents.worker import Channel
 from sim.race.fleet import Fleet
@@ -29,7 +32,7 @@ class Broadcast:
         self._channel, self._pace, self._film = channel, pace, film
         self._hung_up = False
         self._changed = threading.Event()
-        self._step = self._clip_ends = 0
+        self._step = self._clip_ends = self._followed = 0
         self._due = self._next_clip = 0.0
         self.paused_seconds = 0.0
         threading.Thread(target=self._listen, daemon=True).start()
@@ -38,7 +41,7 @@ class Broadcast:
         if self._hung_up:
             raise StoppedError
 
-    def after_step(self, fleet: Fleet, rewards: Floats) -> None:
+    def after_step(self, fleet: Fleet, rewards: Floats, policy: Policy) -> None:
         self._step += 1
         now = time.perf_counter()
         if self._film:
@@ -46,7 +49,7 @@ class Broadcast:
                 self._clip_ends = self._step + CLIP_STEPS
                 self._next_clip = now + CLIP_STEPS * STEP_SECONDS / LIVE_PACE
             if self._pace <= LIVE_PACE or self._step < self._clip_ends:
-                self._channel.send(self._frame(fleet, rewards))
+                self._channel.send(self._frame(fleet, rewards, policy))
         if pace := self._pace:
             # Time lost to an update is made up, but no more than a moment of it.
             self._due = max(self._due, now - 0.25) + STEP_SECONDS / pace
@@ -60,18 +63,35 @@ class Broadcast:
             self.paused_seconds += self._due - paused
         self.raise_if_stopped()
 
-    def _frame(self, fleet: Fleet, rewards: Floats) -> Frame:
+    def _frame(self, fleet: Fleet, rewards: Floats, policy: Policy) -> Frame:
         tracks = len(fleet.routes) // 2
         filmed = slice(0, FILMED_CARS * tracks, tracks)
         cars = fleet.cars[filmed]
         columns = [*(cars[field] for field in FRAME_FIELDS), rewards[filmed]]
-        return Frame(self._step, np.array(columns).T, fleet.observations[filmed])
+        seen, objects, followed = (
+            fleet.observations.at(filmed),
+            fleet.objects[filmed],
+            self._followed,
+        )
+        saliency = policy.saliency(seen.at([followed]))
+        return Frame(
+            self._step,
+            np.array(columns).T,
+            seen.readings,
+            fleet.scans[filmed],
+            np.stack([objects[field] for field in ("x", "y", "yaw")], axis=-1),
+            None if saliency is None else Sight(followed, seen.images[followed], saliency),
+        )
 
     def _listen(self) -> None:
         with suppress(EOFError):
             while True:
-                pace: Pace = self._channel.receive()
-                self._pace, self._next_clip, self._due = pace.times, 0.0, time.perf_counter()
+                match self._channel.receive():
+                    case Pace(times):
+                        self._pace, self._due = times, time.perf_counter()
+                    case Follow(car):
+                        self._followed = car
+                self._next_clip = 0.0
                 self._changed.set()
         self._hung_up = True
         self._changed.set()

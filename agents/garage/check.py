@@ -5,10 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from agents.deep.hyperparameters import Hyperparameters
+from agents.garage.actions import Ranges
 from agents.garage.model import HYPERPARAMETERS_FILE, METADATA_FILE, Model
+from agents.garage.run_env import RUN_ENV_FILE
 from agents.garage.settings import Settings
 from agents.job import Job
 from sim.race.cars import CARS
+from sim.race.reference import ARGUMENTS_OF_2018
 from sim.usercode.faults import Fault, RewardError
 from sim.usercode.source import imports, line_of, parse
 from tracks.errors import InputError, did_you_mean
@@ -22,10 +25,7 @@ DEEPRACER_RANGES = {
     "num_epochs": (3, 10),
     "num_episodes_between_training": (1, 100),
 }
-KEYS_WITHOUT_EFFECT = {
-    *("e_greedy_value", "epsilon_steps", "exploration_type", "pretrained", "sac_alpha"),
-    *("stack_size", "term_cond_avg_score"),
-}
+KEYS_WITHOUT_EFFECT = {"pretrained", "stack_size", "term_cond_avg_score"}
 
 
 @dataclass
@@ -63,36 +63,37 @@ def add_result(verdict: Verdict, message: object) -> None:
         verdict.errors.append(Fault(str(message)))
 
 
-def substitutions(model: Model, rays_chosen: bool = False) -> Iterator[Fault]:
+def substitutions(model: Model) -> Iterator[Fault]:
     """Whatever the files ask for that training will not do."""
-    if not (model.uses_rays or rays_chosen):
-        asked = " and ".join(model.metadata.sensor) or "no sensor"
-        yield Fault(
-            f"asks for {asked}. Hairpin has only RAYS, and trains with that.", METADATA_FILE
-        )
+    yield from (Fault(note, RUN_ENV_FILE) for note in model.run_env.notes)
     values = model.values(HYPERPARAMETERS_FILE)
-    if "greedy" in str(values.get("exploration_type")).lower():
-        cause = "asks for e-greedy exploration. Hairpin explores by sampling from the policy."
+    if model.settings.exploration_type == "e-greedy" and isinstance(model.actions, Ranges):
+        cause = "asks for e-greedy, which needs discrete actions. These are sampled instead."
         yield Fault(cause, HYPERPARAMETERS_FILE)
     for key in sorted(values.keys() - Settings.model_fields.keys() - KEYS_WITHOUT_EFFECT):
         hint = did_you_mean(key.replace("learning_rate", "lr"), Settings.model_fields)
         yield Fault(f"{key!r:.60} is no setting, and has no effect.{hint}", HYPERPARAMETERS_FILE)
 
 
-def has_own_hyperparameters(model: Model) -> bool:
-    return bool(model.settings.model_fields_set & Hyperparameters.model_fields.keys())
+def has_a_quicker_way(model: Model) -> bool:
+    """Whether rays and our tuned values would differ from what its files ask for."""
+    own = model.settings.model_fields_set & Hyperparameters.model_fields.keys()
+    return bool(own) or not model.uses_rays
 
 
 def _beyond_deepracer(model: Model) -> Iterator[Fault]:
     car = CARS[model.car]
-    if clipped := [f"{i} ({a})" for i, a in enumerate(model.actions) if a.is_beyond(car)]:
+    actions = model.space.landmarks
+    if clipped := [f"{i} ({a})" for i, a in enumerate(actions) if a.is_beyond(car)]:
+        if isinstance(model.actions, Ranges):
+            clipped = [f"the ends of {model.actions}"]
         yield Fault(
             f"car {model.car} reaches {car.max_steering:g}° and {car.min_speed:g} to "
             f"{car.max_speed:g} m/s, so these actions are clipped: {', '.join(clipped)}.",
             METADATA_FILE,
         )
-    if len(model.actions) > DEEPRACER_MAX_ACTIONS:
-        cause = f"has {len(model.actions)} actions. AWS accepts {DEEPRACER_MAX_ACTIONS} at most."
+    if isinstance(model.actions, list) and len(actions) > DEEPRACER_MAX_ACTIONS:
+        cause = f"has {len(actions)} actions. AWS accepts {DEEPRACER_MAX_ACTIONS} at most."
         yield Fault(cause, METADATA_FILE)
     given = model.settings.model_dump(exclude_unset=True)
     for key, (low, high) in DEEPRACER_RANGES.items():
@@ -107,6 +108,13 @@ def _pitfalls(tree: ast.Module) -> Iterator[tuple[int, str]]:
             yield line, f"AWS refuses to import {module}. It allows {', '.join(ALLOWED_IMPORTS)}."
     for node in ast.walk(tree):
         match node:
+            case ast.FunctionDef(name="reward_function") if node in tree.body and len(
+                node.args.args
+            ) >= len(ARGUMENTS_OF_2018):
+                yield (
+                    node.lineno,
+                    "DeepRacer no longer calls this signature of 2018. Take `params`.",
+                )
             case ast.Call(func=ast.Name(id=name)) if name in BANNED_CALLS:
                 yield node.lineno, f"AWS refuses a reward that calls {name}()."
             case ast.Compare() if _waits_for_an_early_step(node):

@@ -1,7 +1,7 @@
 """A checkpoint: one safetensors file with a learner's state and the run's counters."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import safetensors
@@ -29,6 +29,10 @@ class Tally:
 class Checkpoint:
     learner: LearnerState
     tally: Tally
+
+    def for_driving(self) -> "Checkpoint":
+        """Without the optimiser, which is two thirds of the size and serves only to carry on."""
+        return replace(self, learner=replace(self.learner, adam={}))
 
     def save(self, path: Path) -> None:
         learner = self.learner

@@ -1,108 +1,138 @@
-"""Judge a policy by its best actions alone. The user's reward plays no part."""
+"""Judge a policy by its best actions alone."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable
 
 import numpy as np
 
-from agents.deep.policy import Policy, Weights
-from agents.garage.messages import Score
+from agents.deep.policy import Policy
+from agents.garage.conditions import Conditions
+from agents.garage.messages import Preparing, Raced, Score, Trial
+from agents.garage.reels import steps_of
+from agents.garage.run import Run
+from agents.worker import Channel
 from sim.race.cars import Car
 from sim.race.fleet import Fleet
-from sim.race.rules import RACE_RESETS, STEPS_PER_SECOND, Rules, Status
+from sim.race.reward import RewardHost
+from sim.race.rules import STEPS_PER_SECOND, Status
+from sim.race.warm_up import warm_up
+from tracks.errors import InputError
 from tracks.track import Floats, Track
 
-QUALIFYING_TRIALS = 16
+QUALIFYING_TRIALS, TRIALS_IN_TRAFFIC = 16, 64
 STALL_STEPS = 10 * STEPS_PER_SECOND
 """A qualifying car that gains no ground in this many steps is circling, and is stopped."""
 
 
-@dataclass
-class Trial:
-    start: float
-    """Where it started, as a share of the lap."""
-    finished: bool = False
-    total_s: float = 0.0
-    lap_s: list[float] = field(default_factory=list)
-    off_track: int = 0
-    crashes: int = 0
-    resets: int = 0
-
-
 def race(
-    weights: Weights,
-    commands: Floats,
+    run: Run,
     track: Track,
     car: Car,
-    rules: Rules,
-    laps: int,
+    conditions: Conditions,
     trials: int,
     seed: int,
     on_progress: Callable[[float], None] = lambda share: None,
-) -> list[Trial]:
-    """Continuous laps from a standing start, with resets and penalties as in a league race."""
-    rules = rules._replace(
-        laps=laps,
-        resets=RACE_RESETS,
-        start_offset=0.0,
-        start_advance=1 / trials,
-        alternate_direction=False,
-    )
-    fleet, policy = Fleet([track], car, rules, trials, seed), Policy(weights)
+) -> Raced:
+    """Laps from a standing start, with resets and penalties as in a league race."""
+    policy = Policy(run.checkpoint(conditions.checkpoint).learner.weights, run.architecture)
+    rules, laps = conditions.race_rules(trials), conditions.laps
+    fleet = Fleet([track], car, rules, trials, seed, run.architecture.sensors)
     results = [Trial(station / track.length) for station in fleet.cars["start_station"].tolist()]
     status, done = fleet.reports["status"], fleet.cars["done"]
+    resets_at_the_line = [0] * trials
+    reports, choices_made = bytearray(), []
     while not done.all():
-        fleet.step(commands[policy.best(fleet.observations)])
+        is_first_driving, choices = not done[0], policy.best(fleet.observations)
+        fleet.step(run.model.space.commands(choices))
+        if is_first_driving:
+            reports += fleet.reports[:1].view(np.uint8).data
+            choices_made.append(choices[0])
         for index in np.flatnonzero((status > Status.IN_PROGRESS) & (status < Status.PAUSE)):
             trial, report = results[index], fleet.reports[index]
+            trial.resets = int(report["resets"])
             if status[index] == Status.LAP_COMPLETE:
                 trial.lap_s.append(round(float(report["lap_time"]), 3))
+                trial.clean_laps += trial.resets == resets_at_the_line[index]
+                resets_at_the_line[index] = trial.resets
             trial.off_track += int(status[index] == Status.OFF_TRACK)
-            trial.resets = int(report["resets"])
+            trial.crashes += int(status[index] == Status.CRASHED)
             trial.finished = len(trial.lap_s) == laps
             elapsed = sum(trial.lap_s) if trial.finished else float(report["race_time"])
             trial.total_s = round(elapsed, 3)
             on_progress(float(np.where(done, laps, fleet.cars["laps"]).mean()) / laps)
-    return results
+    steps = steps_of(np.frombuffer(reports, fleet.reports.dtype), np.array(choices_made), 0.0)
+    return Raced(results, steps)
+
+
+def serve(
+    channel: Channel,
+    run: Run,
+    track: Track,
+    car: Car,
+    conditions: Conditions,
+    trials: int,
+    seed: int,
+) -> None:
+    """The worker behind `start_race`."""
+    warm_up(
+        lambda *news: channel.send(Preparing(*news)), run.architecture.sensors, conditions.rules()
+    )
+    try:
+        raced = race(
+            run, track, car, conditions, trials, seed,
+            on_progress=lambda share: channel.send(Preparing("Racing", share)),
+        )  # fmt: skip
+        channel.send(raced)
+    except InputError as error:
+        channel.send(error)
 
 
 class Qualifying:
     """The evaluation made during training: one lap from each of many starts, with no resets.
 
-    Every checkpoint meets the same starts and the same jitter, so their scores compare fairly.
+    Every checkpoint meets the same starts, jitter and objects, so their scores compare fairly.
     """
 
-    def __init__(
-        self, tracks: Sequence[Track], commands: Floats, car: Car, rules: Rules, seed: int
-    ) -> None:
-        trials = max(QUALIFYING_TRIALS, 4 * len(tracks))
+    def __init__(self, run: Run) -> None:
+        record, settings = run.record, run.record.settings
+        rules = settings.rules()
+        usual = TRIALS_IN_TRAFFIC if rules.traffic.objects else QUALIFYING_TRIALS
+        trials = max(usual, 4 * len(run.tracks), settings.min_eval_trials)
         rules = rules._replace(start_offset=0.0, start_advance=1 / trials)
-        self._fleet = Fleet(tracks, car, rules, trials, seed)
+        self._fleet = Fleet(
+            run.tracks, record.handling, rules, trials, record.seed, run.architecture.sensors
+        )
         # In pairs, so that each track is tried both ways when the direction alternates
-        self._fleet.cars["track"] = np.arange(trials) // 2 % len(tracks)
-        self._commands, self._seed = commands, seed
-        self.steps_taken = 0
+        self._fleet.cars["track"] = np.arange(trials) // 2 % len(run.tracks)
+        self._space, self._seed = run.model.space, record.seed
+        self.host = None
+        """The user's reward, only if checkpoints are ranked by it. Its owner loads it."""
+        if settings.best_model_metric == "reward":
+            self.host = RewardHost(run.model.sources, self._fleet, record.seed)
+        self.steps_driven = 0
         self.path: Floats = np.empty((0, 3))
         """The x, y and yaw of the first car in the last evaluation, step by step."""
 
-    def __call__(self, weights: Weights) -> Score:
-        fleet, policy = self._fleet, Policy(weights)
+    def __call__(self, policy: Policy) -> Score:
+        fleet = self._fleet
         fleet.reset(self._seed)
         cars, first, path = fleet.cars, fleet.cars[0], []
         done, reached = cars["done"], np.zeros(len(fleet))
-        self.steps_taken = 0
+        steps, earned = 0, 0.0
         while not done.all():
             if not done[0]:
                 path.append((first["centre_x"], first["centre_y"], first["yaw"]))
-            fleet.step(self._commands[policy.best(fleet.observations)])
-            self.steps_taken += 1
-            if self.steps_taken % STALL_STEPS == 0:
+            fleet.step(self._space.commands(policy.best(fleet.observations)))
+            if self.host:
+                earned += float((self.host.rewards() / len(fleet)).sum())
+            steps += 1
+            if steps % STALL_STEPS == 0:
                 done |= cars["progress"] <= reached
                 reached = np.maximum(reached, cars["progress"])
-        self.path = np.array(path)
+        self.path, self.steps_driven = np.array(path), steps * len(fleet)
         lap_times = cars["lap_time"][cars["laps"] > 0]
         return Score(
             progress=float(np.maximum(cars["progress"], 0).mean()),
             clean_share=len(lap_times) / len(fleet),
             lap_s=float(lap_times.mean()) if len(lap_times) else None,
+            reward=earned,
         )

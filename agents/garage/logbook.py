@@ -8,6 +8,7 @@ from dataclasses import asdict
 import numpy as np
 
 from agents.deep.experience import Batch, Diagnostics
+from agents.garage.actions import ActionSpace
 from agents.garage.checkpoint import Tally
 from agents.garage.messages import Metrics, Score
 from agents.garage.rollout import Ending
@@ -15,13 +16,14 @@ from sim.race.rules import Status
 
 
 class Logbook:
-    def __init__(self, actions: int) -> None:
+    def __init__(self, space: ActionSpace) -> None:
+        self._space = space
         self._endings: list[Ending] = []
-        self._action_counts = np.zeros(actions)
+        self._action_counts = np.zeros(len(space.landmarks))
 
     def add(self, batch: Batch, endings: Sequence[Ending]) -> None:
         self._endings += endings
-        taken = batch.actions[batch.driving]
+        taken = self._space.nearest_landmarks(batch.actions[batch.driving])
         self._action_counts += np.bincount(taken, minlength=len(self._action_counts))
 
     def close_line(

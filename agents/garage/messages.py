@@ -1,11 +1,14 @@
-"""What a trainer tells whoever watches it, and what it can be told."""
+"""What a trainer or a race tells whoever watches it, and what it can be told."""
 
 import math
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
 
-from sim.race.sensors import Observations
+from sim.race.sensors import Images, Readings
 from tracks.track import Floats
+
+if TYPE_CHECKING:
+    from sim.jit import Records  # which imports numba
 
 FLAT_OUT = math.inf
 LIVE_PACE = 3.0
@@ -22,10 +25,13 @@ class Score(NamedTuple):
     clean_share: float
     lap_s: float | None
     """The mean over the laps that were finished."""
+    reward: float = 0.0
+    """An episode's mean, if checkpoints are ranked by it."""
 
-    @property
-    def rank(self) -> tuple[float, float]:
-        return self.progress, -(self.lap_s or math.inf)
+    def rank(self, metric: str) -> tuple[float, ...]:
+        quickness = -(self.lap_s or math.inf)
+        first = {"progress": (), "reward": (self.reward,), "laptime": (self.clean_share, quickness)}
+        return *first[metric], self.progress, quickness
 
     def __str__(self) -> str:
         if self.clean_share == 1:
@@ -40,6 +46,13 @@ class Pace:
     times: float
 
 
+@dataclass(frozen=True)
+class Follow:
+    """Film what this one of the filmed cars sees."""
+
+    car: int
+
+
 class Preparing(NamedTuple):
     stage: str
     share: float
@@ -50,6 +63,14 @@ class Printed:
     lines: list[str]
 
 
+class Sight(NamedTuple):
+    """What one car's camera shows, and how much each pixel of it matters to the policy."""
+
+    car: int
+    image: Images
+    saliency: Readings
+
+
 @dataclass(frozen=True)
 class Frame:
     """One step of up to FILMED_CARS cars on the first track."""
@@ -57,7 +78,12 @@ class Frame:
     step: int
     table: Floats
     """A row for each car, with the columns of FRAME_FIELDS and then its reward."""
-    observations: Observations
+    readings: Readings
+    scans: Readings
+    """The lidar's metres, if there is one."""
+    objects: Floats
+    """The x, y and yaw of each car's own boxes or bots."""
+    sight: Sight | None
 
 
 FRAME_FIELDS = (
@@ -96,8 +122,8 @@ class Metrics:
     eval_lap_s: float | None
     is_best: bool
     entropy: float
-    kl: float
-    clip_fraction: float
+    kl: float | None
+    clip_fraction: float | None
     explained_variance: float
     lr: float
     action_shares: list[float]
@@ -106,7 +132,7 @@ class Metrics:
 
 @dataclass(frozen=True)
 class Exits:
-    """Where cars have lately left the road: rows of x and y."""
+    """Where cars have lately left the road or crashed: rows of x and y."""
 
     places: Floats
 
@@ -116,6 +142,26 @@ class NewBest:
     score: Score
     path: Floats
     """A lap of the first track, as x, y and yaw at each step."""
+
+
+@dataclass
+class Trial:
+    start: float
+    """Where it started, as a share of the lap."""
+    finished: bool = False
+    total_s: float = 0.0
+    lap_s: list[float] = field(default_factory=list)
+    clean_laps: int = 0
+    off_track: int = 0
+    crashes: int = 0
+    resets: int = 0
+
+
+@dataclass(frozen=True)
+class Raced:
+    trials: list[Trial]
+    steps: "Records"
+    """Those of the first trial, as `reels.STEP`."""
 
 
 @dataclass(frozen=True)
@@ -129,3 +175,4 @@ class Summary:
     episodes: int
     best_progress: float | None
     best_lap_s: float | None
+    device: str

@@ -1,35 +1,33 @@
-"""A model: DeepRacer's three files, kept byte for byte until one is edited."""
+"""A model: DeepRacer's three files and any run.env, kept byte for byte until one is edited."""
 
 import json
 import tokenize
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from io import BytesIO
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, Field
-
-from agents.garage.actions import MAX_ACTIONS, MIN_ACTIONS, STARTER_ACTIONS, Action
+from agents.deep.architecture import SHALLOW
+from agents.garage.actions import STARTER_ACTIONS, Action, ActionSpace, Ranges, space_of
+from agents.garage.metadata import SENSORS, Metadata, read_metadata
+from agents.garage.run_env import RUN_ENV_FILE, RunEnv, read_run_env
 from agents.garage.settings import Settings
-from agents.rewards import template_source
+from agents.rewards import TEMPLATE_RACES, template_name, template_source
 from sim.usercode.faults import REWARD_FILE, RewardError
 from sim.usercode.source import decode, imports, parse
 from tracks.errors import InputError
+from tracks.library import DEFAULT_TRACK, load_track
 from tracks.storage import read_file, write_atomically
+from tracks.track import Track
 from tracks.validation import validated
 
 METADATA_FILE, HYPERPARAMETERS_FILE = "model_metadata.json", "hyperparameters.json"
-SENSORS = {"rays": "RAYS", "camera": "FRONT_FACING_CAMERA"}
-
-
-class Metadata(BaseModel):
-    action_space: list[Action] = Field(min_length=MIN_ACTIONS, max_length=MAX_ACTIONS)
-    sensor: list[str] = [SENSORS["camera"]]
-    version: float = Field(1, allow_inf_nan=False)
+PLACES = ("", "custom_files", "model", "ip")
+"""Where in a folder the files may lie: DeepRacer-for-Cloud keeps them in the last three."""
 
 
 @dataclass(frozen=True)
@@ -39,40 +37,47 @@ class Model:
     name: str
     files: Mapping[str, bytes]
     folder: Path = Path()
-    """Where the files came from, for messages."""
+    places: Mapping[str, Path] = field(default_factory=dict, compare=False)
+    """Where each file lay, by its name in lower case."""
+
+    def path(self, file: str) -> Path:
+        """A file that is yet to be written goes beside the metadata."""
+        beside = self.places.get(METADATA_FILE, self.folder / METADATA_FILE).with_name(file)
+        return self.places.get(file.lower(), beside)
 
     @cached_property
     def sources(self) -> dict[str, str]:
         return {
-            name: decode(self.folder / name, content)
+            name: decode(self.path(name), content)
             for name, content in self.files.items()
             if name.endswith(".py")
         }
 
     @cached_property
     def metadata(self) -> Metadata:
-        values, path = self.values(METADATA_FILE), self.folder / METADATA_FILE
-        if isinstance(values.get("action_space"), dict):
-            raise InputError(
-                f"{path}: the action space is continuous, and Hairpin trains discrete ones only. "
-                'List the actions, as [{"steering_angle": -30, "speed": 1.5}, ...].'
-            )
-        if str(values.get("training_algorithm", "")).lower() not in ("", "clipped_ppo"):
-            raise InputError(
-                f'{path}: Hairpin has one training_algorithm. Set it to "clipped_ppo".'
-            )
-        if isinstance(values.get("sensor"), str):
-            values["sensor"] = [values["sensor"]]
-        return validated(Metadata, values, str(path))
+        return read_metadata(self.values(METADATA_FILE), str(self.path(METADATA_FILE)))
+
+    @cached_property
+    def run_env(self) -> RunEnv:
+        return read_run_env(self.path(RUN_ENV_FILE), self.files.get(RUN_ENV_FILE, b""))
+
+    @cached_property
+    def own_settings(self) -> dict[str, Any]:
+        """Those that hyperparameters.json gives. They outrank run.env's."""
+        values, path = self.values(HYPERPARAMETERS_FILE), self.path(HYPERPARAMETERS_FILE)
+        return validated(Settings, values, str(path)).model_dump(exclude_unset=True)
 
     @cached_property
     def settings(self) -> Settings:
-        path = self.folder / HYPERPARAMETERS_FILE
-        return validated(Settings, self.values(HYPERPARAMETERS_FILE), str(path))
+        return validated(Settings, self.run_env.conditions | self.own_settings)
 
     @property
-    def actions(self) -> list[Action]:
+    def actions(self) -> list[Action] | Ranges:
         return self.metadata.action_space
+
+    @cached_property
+    def space(self) -> ActionSpace:
+        return space_of(self.actions)
 
     @property
     def car(self) -> str:
@@ -80,7 +85,14 @@ class Model:
 
     @property
     def uses_rays(self) -> bool:
-        return [sensor.upper() for sensor in self.metadata.sensor] == [SENSORS["rays"]]
+        return SENSORS["rays"] in self.metadata.sensor
+
+    def home_track(self) -> Track:
+        """The one that run.env names, or else our default."""
+        try:
+            return load_track(self.run_env.world or DEFAULT_TRACK)
+        except InputError as error:
+            raise InputError(f"{self.path(RUN_ENV_FILE)}: {error} Or give --track.") from None
 
     def values(self, file: str) -> dict[str, Any]:
         """A JSON file's object, with its keys in lower case and its nulls left out."""
@@ -95,33 +107,37 @@ class Model:
             encoding = tokenize.detect_encoding(BytesIO(text.encode()).readline)[0]
         return self._with_file(REWARD_FILE, text.encode(encoding, "backslashreplace"))
 
-    def with_actions(self, actions: Sequence[Action]) -> "Model":
-        if list(actions) == self.actions:
+    def with_actions(self, actions: list[Action] | Ranges) -> "Model":
+        if actions == self.actions:
             return self
-        return self._with_values(METADATA_FILE, {"action_space": _numbered(actions)})
+        return self.with_values(METADATA_FILE, action_values(actions))
+
+    def with_metadata(self, **values: Any) -> "Model":
+        """Only the values that differ are written."""
+        changes = {key: v for key, v in values.items() if v != getattr(self.metadata, key)}
+        return self.with_values(METADATA_FILE, changes) if changes else self
 
     def with_car(self, car: str) -> "Model":
-        return self if car == self.car else self._with_values(METADATA_FILE, {"version": car[1:]})
+        return self if car == self.car else self.with_values(METADATA_FILE, {"version": car[1:]})
 
     def with_settings(self, settings: Mapping[str, Any]) -> "Model":
         """None takes a key out of the file, so that the default applies."""
-        given = self.settings.model_dump(exclude_unset=True)
+        given = self.own_settings
         changes = {key: value for key, value in settings.items() if value != given.get(key)}
-        return self._with_values(HYPERPARAMETERS_FILE, changes) if changes else self
+        return self.with_values(HYPERPARAMETERS_FILE, changes) if changes else self
 
     def save(self, folder: Path) -> None:
         for name, content in self.files.items():
             write_atomically(folder / name, content)
 
-    def save_changes(self, since: "Model", reward_file: Path | None = None) -> list[Path]:
+    def save_changes(self, since: "Model") -> list[Path]:
         """Write the files that differ from those of `since`, back where they came from.
 
         If another editor has changed one meanwhile, a copy of it is kept. Returns those copies.
         """
-        present = _files_in(self.folder) | ({REWARD_FILE: reward_file} if reward_file else {})
         copies = []
         for name, content in self.files.items():
-            path = present.get(name.lower(), self.folder / name)
+            path = self.path(name)
             if content == since.files.get(name):
                 continue
             if path.exists() and (theirs := read_file(path)) not in (
@@ -135,7 +151,7 @@ class Model:
         return copies
 
     def _json(self, file: str, make_object: Any = dict) -> dict[str, Any]:
-        path = self.folder / file
+        path = self.path(file)
         try:
             values = json.loads(self.files.get(file, b"{}"), object_pairs_hook=make_object)
         except json.JSONDecodeError as error:
@@ -146,14 +162,14 @@ class Model:
             raise InputError(f'{path}: must hold one object, as {{"key": value}}.')
         return values
 
-    def _with_values(self, file: str, changes: Mapping[str, Any]) -> "Model":
+    def with_values(self, file: str, changes: Mapping[str, Any]) -> "Model":
         values = self._json(file)
         spelling = {key.strip().lower(): key for key in values}
         for key, value in changes.items():
             values[spelling.get(key, key)] = value
             if value is None:
                 del values[spelling.get(key, key)]
-        return self._with_file(file, _json_bytes(values))
+        return self._with_file(file, json_bytes(values))
 
     def _with_file(self, file: str, content: bytes) -> "Model":
         return replace(self, files={**self.files, file: content})
@@ -161,38 +177,46 @@ class Model:
 
 def new_model(template: str = "starter", sensor: str = "rays") -> Model:
     metadata = {
-        "action_space": _numbered(STARTER_ACTIONS),
-        "action_space_type": "discrete",
+        **action_values(STARTER_ACTIONS),
         "sensor": [SENSORS[sensor]],
-        "neural_network": "DEEP_CONVOLUTIONAL_NETWORK_SHALLOW",
+        "neural_network": SHALLOW,
         "training_algorithm": "clipped_ppo",
         "version": "5",
     }
     files = {
         REWARD_FILE: template_source(template).encode(),
-        METADATA_FILE: _json_bytes(metadata),
-        HYPERPARAMETERS_FILE: _json_bytes({}),
+        METADATA_FILE: json_bytes(metadata),
+        HYPERPARAMETERS_FILE: json_bytes(TEMPLATE_RACES.get(template_name(template), {})),
     }
     return Model(template, files)
 
 
-def load_model(path: Path) -> Model:
-    """From a folder, or from a reward file with whichever of the other two lie beside it."""
+def load_model(path: Path, template: str | None = None) -> Model:
+    """From a folder, or from a reward file with whichever of the other files lie beside it.
+
+    A `template` takes the place of its reward.
+    """
     path = path.expanduser()
     if not path.exists():
         raise InputError(f"{path}: no such folder. Make a model with `hairpin new DIR`.")
     folder = path if path.is_dir() else path.parent
-    present, files = _files_in(folder), {}
-    name = folder.resolve().name
+    present, files = _files_of(folder), {}
+    home = folder.resolve()
+    name = (home.parent if home.name.lower() == "custom_files" else home).name
     if path.is_file() and path.suffix.lower() == ".py":
         present[REWARD_FILE], files = path, dict(new_model().files)
         name = name if path.name.lower() == REWARD_FILE else path.stem
-    for file in (REWARD_FILE, METADATA_FILE, HYPERPARAMETERS_FILE):
-        if file in present:
+    if template:
+        files[REWARD_FILE] = template_source(template).encode()
+    for file in (REWARD_FILE, METADATA_FILE, HYPERPARAMETERS_FILE, RUN_ENV_FILE):
+        if file in present and not (template and file == REWARD_FILE):
             files[file] = read_file(present[file])
-        elif file not in files and file != HYPERPARAMETERS_FILE:
-            raise InputError(f"{folder} has no {file}. `hairpin new DIR` writes one to start from.")
-    model = _with_imported_files(Model(name, files, folder), present)
+        elif file not in files and file in (REWARD_FILE, METADATA_FILE):
+            remedy = "`hairpin new DIR` writes one to start from."
+            if file == REWARD_FILE and METADATA_FILE in present:
+                remedy = "Add it, or name one of ours with --template."
+            raise InputError(f"{folder} has no {file}. {remedy}")
+    model = _with_imported_files(Model(name, files, folder, present), present)
     _ = model.metadata, model.settings
     return model
 
@@ -208,15 +232,23 @@ def _with_imported_files(model: Model, present: Mapping[str, Path]) -> Model:
     return model
 
 
-def _files_in(folder: Path) -> dict[str, Path]:
-    return {file.name.lower(): file for file in sorted(folder.glob("*")) if file.is_file()}
+def _files_of(folder: Path) -> dict[str, Path]:
+    """By name in lower case. A file in one of PLACES hides any of its name in a later one."""
+    paths = [file for place in reversed(PLACES) for file in sorted((folder / place).glob("*"))]
+    if folder.resolve().name.lower() == "custom_files":
+        paths.insert(0, folder.resolve().with_name(RUN_ENV_FILE))
+    return {file.name.lower(): file for file in paths if file.is_file()}
 
 
-def _numbered(actions: Sequence[Action]) -> list[dict[str, Any]]:
-    return [action.model_dump() | {"index": index} for index, action in enumerate(actions)]
+def action_values(actions: list[Action] | Ranges) -> dict[str, Any]:
+    """As model_metadata.json holds them."""
+    if isinstance(actions, Ranges):
+        return {"action_space": actions.model_dump(), "action_space_type": "continuous"}
+    numbered = [action.model_dump() | {"index": index} for index, action in enumerate(actions)]
+    return {"action_space": numbered, "action_space_type": "discrete"}
 
 
-def _json_bytes(values: Mapping[str, Any]) -> bytes:
+def json_bytes(values: Mapping[str, Any]) -> bytes:
     return (json.dumps(values, indent=2) + "\n").encode()
 
 

@@ -1,4 +1,4 @@
-"""Drive the fleet for one iteration, and keep what PPO and the charts need."""
+"""Drive the fleet for one iteration, and keep what the learner and the charts need."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -6,13 +6,18 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.deep.experience import Batch
+from agents.deep.hyperparameters import Hyperparameters
 from agents.deep.policy import Policy
+from agents.garage.actions import ActionSpace
+from agents.garage.reels import RECORDED_CARS, steps_of
+from sim.jit import Records
 from sim.race.fleet import Fleet
 from sim.race.rules import Status
+from sim.race.sensors import blank_observations
 from tracks.track import Floats
 
-MAX_BATCH_STEPS = 400_000
-"""Whole episodes that together run longer than this are cut, and go on in the next iteration."""
+MAX_BATCH_STEPS, MAX_BATCH_BYTES = 400_000, 256_000_000
+"""Whole episodes that together exceed either are cut, and go on in the next iteration."""
 
 
 class Ending(NamedTuple):
@@ -29,54 +34,76 @@ class Ending(NamedTuple):
     @property
     def is_shown_exit(self) -> bool:
         """Places and waypoint numbers are reported for the first track alone."""
-        return self.status == Status.OFF_TRACK and self.track == 0
+        return self.status in (Status.OFF_TRACK, Status.CRASHED) and self.track == 0
+
+
+class Iteration(NamedTuple):
+    batch: Batch
+    endings: list[Ending]
+    recorded: Records
+    """The first few cars' steps, indexed [time, car]."""
 
 
 class Rollout:
-    """With `steps`, an iteration is that many for each car; without, one episode for each."""
+    """An iteration is `rollout_steps` for each car or, if episodes are counted, one episode."""
 
     def __init__(
         self,
         fleet: Fleet,
         rewards: Callable[[], Floats],
-        commands: Floats,
-        steps: int | None,
+        space: ActionSpace,
+        settings: Hyperparameters,
         seed: int,
     ) -> None:
-        self._fleet, self._rewards, self._commands, self._steps = fleet, rewards, commands, steps
+        self._fleet, self._rewards, self._space, self._settings = fleet, rewards, space, settings
+        self._is_sliced = settings.num_episodes_between_training is None
+        steps = settings.rollout_steps if self._is_sliced else MAX_BATCH_STEPS // len(fleet)
+        self._steps = max(
+            min(steps, MAX_BATCH_BYTES // fleet.sensors.bytes_a_step // len(fleet)), 1
+        )
         self._rng = np.random.default_rng(seed)
         self._earned = np.zeros(len(fleet))
         self.steps_in_hand = 0
         """Driven in the iteration under way."""
 
     def collect(
-        self, policy: Policy, after_step: Callable[[Floats], bool]
-    ) -> tuple[Batch, list[Ending]]:
+        self, policy: Policy, steps_so_far: int, after_step: Callable[[Floats], bool]
+    ) -> Iteration:
         """`after_step` is given the rewards, and returns whether to cut the iteration short."""
-        fleet, rows = self._fleet, []
+        fleet, rows, reports = self._fleet, [], bytearray()
         endings: list[Ending] = []
         parked, just_ended = fleet.cars["done"], fleet.reports["done"]
+        recorded = fleet.reports[:RECORDED_CARS]
         fleet.restart()
-        observations = [fleet.observations.copy()]
-        for _ in range(self._steps or MAX_BATCH_STEPS // len(fleet)):
+        seen = blank_observations(fleet.sensors, self._steps + 1, len(fleet))
+        metres_left = np.empty((self._steps + 1, len(fleet)), np.float32)
+        (seen.images[0], seen.readings[0]), metres_left[0] = fleet.observations, fleet.metres_left()
+        for time in range(1, self._steps + 1):
             driving = ~parked
-            actions, log_probs = policy.sample(fleet.observations, self._rng)
-            fleet.step(self._commands.take(actions, axis=0))
+            epsilon = self._settings.epsilon(steps_so_far + self.steps_in_hand)
+            actions, log_probs = policy.sample(fleet.observations, self._rng, epsilon)
+            fleet.step(self._space.commands(actions))
             rewards = self._rewards()
             self._earned += rewards
             ended = just_ended.copy()
             rows.append((actions, log_probs, rewards, ended, driving))
+            reports += recorded.view(np.uint8).data
             self.steps_in_hand += int(np.count_nonzero(driving))
             is_cut = after_step(rewards)
             if finishers := ended.nonzero()[0].tolist():
                 endings += map(self._ending, finishers)
-                if self._steps:
+                if self._is_sliced:
                     fleet.restart()
-            observations.append(fleet.observations.copy())
-            if is_cut or (finishers and not self._steps and parked.all()):
+            seen.images[time], seen.readings[time] = fleet.observations
+            metres_left[time] = fleet.metres_left()
+            if is_cut or (finishers and not self._is_sliced and parked.all()):
                 break
         self.steps_in_hand = 0
-        return Batch(np.array(observations), *map(np.array, zip(*rows, strict=True))), endings
+        used, columns = slice(len(rows) + 1), map(np.array, zip(*rows, strict=True))
+        batch = Batch(seen.at(used), metres_left[used], *columns)
+        table = np.frombuffer(reports, recorded.dtype).reshape(len(rows), -1)
+        steps = steps_of(table, batch.actions[:, :RECORDED_CARS], batch.rewards[:, :RECORDED_CARS])
+        return Iteration(batch, endings, steps)
 
     def _ending(self, car: int) -> Ending:
         report, earned = self._fleet.reports[car], float(self._earned[car])

@@ -11,17 +11,18 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_serializer
 
+from agents.deep.architecture import Architecture, Weights, for_new_actions
 from agents.deep.experience import LearnerState
-from agents.deep.hyperparameters import Hyperparameters
-from agents.deep.policy import for_new_actions
-from agents.garage.actions import command_table
+from agents.deep.hyperparameters import Hyperparameters, tuned_for
+from agents.garage.cars import load_car
 from agents.garage.checkpoint import Checkpoint, Tally, load_checkpoint
 from agents.garage.messages import Metrics
+from agents.garage.metadata import SENSORS, SensorNames
 from agents.garage.model import Model, load_model
 from agents.garage.settings import Settings
-from sim.race.cars import CarName
+from sim.race.cars import Car
 from sim.usercode.faults import REWARD_FILE
 from sim.usercode.source import parse
 from tracks.errors import InputError
@@ -50,13 +51,22 @@ class Record(BaseModel):
     format: int = FORMAT
     model: str
     tracks: list[str] = Field(min_length=1)
-    car: CarName
+    car: str
+    handling: Car
+    """The car's own values, so that a run keeps the car that it learned in."""
+    sensor: SensorNames
     seed: int = Field(ge=0, lt=2**63)
     settings: Settings
     """As trained: the model's own, with the defaults and any overrides filled in."""
+    overrides: dict[str, Any] = {}
+    """The settings that were given in place of the model's."""
     started_from: str | None = None
     budget: Budget = Budget()
     stopped_because: str | None = None
+
+    @field_serializer("handling")
+    def _by_name(self, handling: Car) -> dict[str, float]:
+        return handling._asdict()
 
 
 @dataclass
@@ -74,6 +84,14 @@ class Run:
             replace(read_track(self.folder / "tracks" / f"{index}.npy"), name=name)
             for index, name in enumerate(self.record.tracks)
         ]
+
+    @cached_property
+    def architecture(self) -> Architecture:
+        return self.model.metadata.architecture(self.record.sensor, self.record.settings.image)
+
+    @property
+    def reels(self) -> Path:
+        return self.folder / "episodes"
 
     def checkpoint_path(self, name: str) -> Path:
         return self.folder / "checkpoints" / f"{name}.safetensors"
@@ -119,6 +137,7 @@ def create_run(
     *,
     seed: int = 0,
     car: str | None = None,
+    sensor: str | None = None,
     tuned: bool = False,
     overrides: Mapping[str, Any] | None = None,
     start_from: Run | None = None,
@@ -127,20 +146,31 @@ def create_run(
     """Check everything that can be checked without running the reward, then write the folder."""
     for file, text in model.sources.items():
         parse(file, text)
-    given = model.settings.model_dump(exclude=set(Hyperparameters.model_fields) if tuned else None)
+    # A run that takes its parent's model takes what was overridden in it too.
+    is_parents = start_from and start_from.model.folder == model.folder
+    parent = start_from.record if start_from and is_parents else None
+    overrides = {**(parent.overrides if parent else {}), **(overrides or {})}
+    name, handling = (
+        (parent.car, parent.handling) if parent and not car else load_car(car or model.car)
+    )
+    sensors = [SENSORS[sensor]] if sensor else parent.sensor if parent else model.metadata.sensor
+    ignored = set(Hyperparameters.model_fields) if tuned else None
+    given = model.settings.model_dump(exclude_unset=True, exclude=ignored) | overrides
+    architecture = model.metadata.architecture(sensors, validated(Settings, given).image)
+    defaults = tuned_for(architecture.image, model.metadata.training_algorithm)
     facts = {
         "model": model.name,
         "tracks": [track.name for track in tracks],
-        "car": (car or model.car).lower(),
+        "car": name,
+        "handling": handling,
+        "sensor": sensors,
         "seed": seed,
-        "settings": validated(Settings, given | dict(overrides or {})),
+        "settings": validated(Settings, defaults | given),
+        "overrides": overrides,
         "started_from": start_from.folder.name if start_from else None,
     }
     record = validated(Record, facts)
-    inherited = None
-    if start_from:
-        actions = command_table(start_from.model.actions), command_table(model.actions)
-        inherited = for_new_actions(start_from.checkpoint("best").learner.weights, *actions)
+    inherited = _inherited(start_from, model, architecture) if start_from else None
 
     run = Run(_claim_folder(out, f"{model.name}-{tracks[0].name}"), record)
     model.save(run.folder / "model")
@@ -177,6 +207,25 @@ def latest_run() -> Run:
     if not records:
         raise InputError("There is no run to resume yet. Train one first.")
     return open_run(max(records, key=lambda record: record.stat().st_mtime).parent)
+
+
+def _inherited(parent: Run, model: Model, architecture: Architecture) -> Weights:
+    old = parent.architecture
+    for what, differs in (
+        ("sensors", old.sensors.image_shape != architecture.sensors.image_shape),
+        ("sensors", old.sensors.readings_size != architecture.sensors.readings_size),
+        ("layers", old.layers != architecture.layers),
+        ("kind of actions or algorithm", old.head != architecture.head),
+    ):
+        if differs:
+            raise InputError(
+                f"The weights of {parent.folder.name} do not fit this model: the two differ in "
+                f"their {what}. Make them alike, or leave out --from."
+            )
+    weights = parent.checkpoint("best").learner.weights
+    if architecture.head != "categorical":
+        return weights
+    return for_new_actions(weights, parent.model.space.table, model.space.table)
 
 
 def _claim_folder(out: Path | None, label: str) -> Path:

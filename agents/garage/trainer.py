@@ -17,25 +17,27 @@ from dataclasses import replace
 import numpy as np
 
 from agents import guard
-from agents.deep.experience import Batch, Diagnostics, LearnerState
-from agents.deep.policy import Policy, initial_weights
-from agents.garage.actions import command_table
+from agents.deep.architecture import initial_weights
+from agents.deep.experience import Diagnostics, LearnerState
+from agents.deep.policy import Policy
 from agents.garage.broadcast import Broadcast
 from agents.garage.checkpoint import Checkpoint, Tally
 from agents.garage.evaluation import Qualifying
 from agents.garage.logbook import Logbook
 from agents.garage.messages import Exits, Metrics, NewBest, Printed, Progress, Score, Summary
-from agents.garage.rollout import Ending, Rollout
+from agents.garage.reels import Recorder
+from agents.garage.rollout import Iteration, Rollout
 from agents.garage.run import Run
 from agents.worker import Channel, Worker
-from sim.race.cars import CARS
 from sim.race.fleet import Fleet
 from sim.race.reward import RewardHost
-from sim.race.sensors import RAYS_SIZE
+from tracks.errors import InputError
 from tracks.storage import write_atomically
 from tracks.track import Floats
 
 SAVE_SECONDS = 2.0
+SAVING_SHARE = 0.05
+"""Saves come further apart where they would take more of the time than this."""
 NEWS_SECONDS = 0.1
 MAX_STEPS_BETWEEN_EVALUATIONS = 131_072
 HISTORY_GROWTH = 1.5
@@ -52,18 +54,20 @@ class Trainer:
         seeds = np.random.SeedSequence([record.seed, self._tally.steps]).generate_state(4).tolist()
         self._learner_seed = seeds[0]
 
-        commands, car, rules = command_table(run.model.actions), CARS[record.car], settings.rules()
         episodes = settings.num_episodes_between_training
         self._overlapped = episodes is None
-        self.fleet = Fleet(run.tracks, car, rules, episodes or settings.fleet_size, seeds[1])
-        self.host = RewardHost(run.model.sources, self.fleet, seeds[2])
-        slice_steps = None if episodes else settings.rollout_steps
-        self._rollout = Rollout(self.fleet, self.host.rewards, commands, slice_steps, seeds[3])
-        self._qualify = Qualifying(run.tracks, commands, car, rules, record.seed)
-        self._logbook = Logbook(len(commands))
+        cars, sensors = episodes or settings.fleet_size, run.architecture.sensors
+        self.fleet = Fleet(run.tracks, record.handling, settings.rules(), cars, seeds[1], sensors)
+        host = RewardHost(run.model.sources, self.fleet, seeds[2])
+        self._rollout = Rollout(self.fleet, host.rewards, run.model.space, settings, seeds[3])
+        self._qualify = Qualifying(run)
+        self.hosts = [host, *filter(None, [self._qualify.host])]
+        self._logbook = Logbook(run.model.space)
+        self._recorder = Recorder(run.reels, self._tally.steps)
+        self._device = "cpu"
         self._output = guard.capture_output()
 
-        self._learning: tuple[Tally, Batch, list[Ending]] | None = None
+        self._learning: tuple[Tally, Iteration] | None = None
         """The batch that the learner is working on, and the tally up to its end."""
         self._diagnostics: Diagnostics | None = None
         self._best: Score | None = None
@@ -77,42 +81,50 @@ class Trainer:
         self._finishing = threading.Lock()
 
     def connect_learner(self) -> None:
-        self._learner.send((self._last.learner, self._run.record.settings, self._learner_seed))
-        if self._run.checkpoint_path("best").exists():
-            best = self._run.checkpoint("best")
+        run = self._run
+        self._learner.send(
+            (self._last.learner, run.architecture, run.record.settings, self._learner_seed)
+        )
+        self._policy = self._policy_of(self._last)  # a camera's loads torch meanwhile
+        self._device = self._learner.receive()
+        if isinstance(self._device, InputError):
+            raise self._device
+        if run.checkpoint_path("best").exists():
+            best = run.checkpoint("best")
             if best.tally.reward_digest == self._tally.reward_digest:
                 self._consider(best)
             else:  # or a quicker lap from the old reward would hide what the new one teaches
                 self._unsaved[f"history/{best.tally.steps}"] = best
-        self._learner.receive()
 
     def train(self) -> str:
         """Until the budget is spent. Returns which part of it was."""
         self._clock_zero = time.perf_counter() - self._tally.seconds
         next_save = self._seconds() + SAVE_SECONDS
         while not (spent := self._spent()):
-            policy = Policy(self._last.learner.weights)
-            batch, endings = self._rollout.collect(policy, self._after_step)
+            self._policy = self._policy_of(self._last)
+            iteration = self._rollout.collect(self._policy, self._tally.steps, self._after_step)
             self._take_update()
-            self._start_update(batch, endings)
+            self._start_update(iteration)
             if not self._overlapped:
                 self._take_update()
             if self._diagnostics and self._last.tally.steps >= self._next_evaluation:
                 self._evaluate()
-            if self._seconds() >= next_save:
+            if (now := self._seconds()) >= next_save:
                 self._save()
-                next_save = self._seconds() + SAVE_SECONDS
+                next_save = now + max(SAVE_SECONDS, (self._seconds() - now) / SAVING_SHARE)
         return spent
 
     def finish(self, reason: str) -> Summary:
         """Keep what was learned, however training ended. The guard's thread may call this."""
         self._finishing.acquire()  # for good: a stuck reward that wakes up must not drive on
         self._take_update()
-        if self._last.tally.steps > self._evaluated_at:
+        needs_a_broken_reward = reason == "reward error" and self._qualify.host
+        if self._last.tally.steps > self._evaluated_at and not needs_a_broken_reward:
             self._evaluate()
         self._tally = tally = self._last.tally
         self._rollout.steps_in_hand = 0
         self._send_news()
+        self._recorder.cut()
         self._save()
         self._run.note(stopped_because=reason)
         return Summary(
@@ -125,7 +137,11 @@ class Trainer:
             episodes=tally.episodes,
             best_progress=self._best.progress if self._best else None,
             best_lap_s=self._best.lap_s if self._best else None,
+            device=self._device,
         )
+
+    def _policy_of(self, checkpoint: Checkpoint) -> Policy:
+        return Policy(checkpoint.learner.weights, self._run.architecture, self._device)
 
     def _seconds(self) -> float:
         if self._clock_zero is None:
@@ -137,17 +153,19 @@ class Trainer:
         shares = self._run.record.budget.shares(self._tally)
         return next((name for name, share in shares.items() if share >= 1), None)
 
-    def _start_update(self, batch: Batch, endings: list[Ending]) -> None:
+    def _start_update(self, iteration: Iteration) -> None:
+        batch, endings, recorded = iteration
         self._learner.send(batch)
         self._tally.steps += int(batch.driving.sum())
         self._tally.episodes += len(endings)
         self._tally.iterations += 1
-        self._learning = copy(self._tally), batch, endings
+        self._learning = copy(self._tally), iteration
+        self._recorder.add(recorded, self._tally.steps)
         self._exits.extend((ending.x, ending.y) for ending in endings if ending.is_shown_exit)
 
     def _take_update(self) -> None:
         if self._learning:
-            (learned, batch, endings), self._learning = self._learning, None
+            (learned, (batch, endings, _)), self._learning = self._learning, None
             self._logbook.add(batch, endings)
             state, self._diagnostics = self._learner.receive()
             first_lap = self._tally.first_lap_seconds
@@ -164,18 +182,19 @@ class Trainer:
         self._channel.send(row)
         self._unsaved_rows.append(row)
         if is_best:
-            self._unsaved["best"] = self._last
+            self._unsaved["best"] = self._last.for_driving()
         if tally.steps >= self._next_history:
-            self._unsaved[f"history/{tally.steps}"] = self._last
+            self._unsaved[f"history/{tally.steps}"] = self._last.for_driving()
             self._next_history = int(tally.steps * HISTORY_GROWTH)
         # Often while the policy changes fast, but never so often that long laps eat the time.
         gap = min(self._last.learner.schedule_steps // 16, MAX_STEPS_BETWEEN_EVALUATIONS)
         self._evaluated_at = tally.steps
-        self._next_evaluation = tally.steps + max(gap, 40 * self._qualify.steps_taken)
+        self._next_evaluation = tally.steps + max(gap, 5 * self._qualify.steps_driven // 2)
 
     def _consider(self, checkpoint: Checkpoint) -> tuple[Score, bool]:
-        score = self._qualify(checkpoint.learner.weights)
-        is_best = self._best is None or score.rank >= self._best.rank
+        score = self._qualify(self._policy_of(checkpoint))
+        metric = self._run.record.settings.best_model_metric
+        is_best = self._best is None or score.rank(metric) >= self._best.rank(metric)
         if is_best:
             self._best = score
             self._channel.send(NewBest(score, self._qualify.path))
@@ -184,7 +203,7 @@ class Trainer:
     def _after_step(self, rewards: Floats) -> bool:
         """Whether time is up. With a slow reward, the iteration's end may be far off."""
         with self._finishing:
-            self._broadcast.after_step(self.fleet, rewards)
+            self._broadcast.after_step(self.fleet, rewards, self._policy)
         if (now := time.perf_counter()) >= self._next_news:
             self._next_news = now + NEWS_SECONDS
             self._tally.seconds = self._seconds()
@@ -208,6 +227,7 @@ class Trainer:
         for name, checkpoint in (self._unsaved | {"last": self._last}).items():
             checkpoint.save(run.checkpoint_path(name))
         self._unsaved_rows, self._unsaved = [], {}
+        self._recorder.save()
         if self._printed:
             text = "".join(line + "\n" for line in self._printed)
             write_atomically(run.folder / "printed.log", text.encode())
@@ -218,7 +238,7 @@ def _starting_point(run: Run) -> Checkpoint:
         start = run.checkpoint("last")
     else:
         rng = np.random.default_rng(run.record.seed)
-        weights = initial_weights(RAYS_SIZE, len(run.model.actions), rng)
+        weights = initial_weights(run.architecture, rng)
         start = Checkpoint(LearnerState(weights), Tally())
     digest = hashlib.sha256(repr(sorted(run.model.sources.items())).encode()).hexdigest()
     if start.tally.reward_digest != digest:

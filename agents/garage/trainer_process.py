@@ -46,6 +46,9 @@ def _train(
         channel.send(trainer.finish("reward error"))
         channel.send(RewardError(fault))
 
+    def on_compiling(stage: str, share: float) -> None:
+        channel.send(Preparing(stage, 0.1 + 0.6 * share))
+
     def on_copy(copies: int) -> None:
         broadcast.raise_if_stopped()
         if copies % 16 == 1:
@@ -54,13 +57,14 @@ def _train(
     try:
         with FileLock(folder / ".lock", timeout=0):
             broadcast = Broadcast(channel, pace, film)
-            warm_up(lambda stage, share: channel.send(Preparing(stage, 0.1 + 0.6 * share)))
             run = open_run(folder)
+            warm_up(on_compiling, run.architecture.sensors, run.record.settings.rules())
             run.note(budget=budget, stopped_because=None)
             trainer = Trainer(run, channel, broadcast, learner)
-            guard.watch(trainer.host, fail)
             try:
-                trainer.host.load(on_copy)
+                for host in trainer.hosts:
+                    guard.watch(host, fail)
+                    host.load(on_copy)
                 channel.send(Preparing("Loading the learner", 0.9))
                 trainer.connect_learner()
                 channel.send(trainer.finish(trainer.train()))

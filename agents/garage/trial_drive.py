@@ -3,7 +3,6 @@
 import numpy as np
 
 from agents import guard
-from agents.garage.actions import command_table
 from agents.garage.check import Verdict
 from agents.garage.messages import Preparing, Printed
 from agents.garage.model import Model
@@ -24,8 +23,9 @@ DEEPRACER_MAX_REWARD = 1e5
 
 
 def serve(channel: Channel, model: Model, track: Track) -> None:
-    warm_up(lambda stage, share: channel.send(Preparing(stage, share)))
-    fleet = Fleet([track], CARS[model.car], model.settings.rules(), CAREFUL_CARS + WILD_CARS)
+    rules = model.settings.rules()
+    warm_up(lambda stage, share: channel.send(Preparing(stage, share)), rules=rules)
+    fleet = Fleet([track], CARS[model.car], rules, CAREFUL_CARS + WILD_CARS)
     host, output = RewardHost(model.sources, fleet, seed=0), guard.capture_output()
     guard.watch(host, lambda fault: channel.send(RewardError(fault)))
     result: Verdict | RewardError
@@ -39,17 +39,17 @@ def serve(channel: Channel, model: Model, track: Track) -> None:
 
 
 def _drive(fleet: Fleet, host: RewardHost, model: Model) -> Verdict:
-    actions, rng = command_table(model.actions), np.random.default_rng(0)
+    space, rng = model.space, np.random.default_rng(0)
     lap_steps = int(fleet.routes[0].length / CAREFUL_SPEED * STEPS_PER_SECOND)
     lowest, highest = np.inf, -np.inf
     for _ in range(min(lap_steps + 100, MAX_TRIAL_STEPS)):
         # The wheels get the pilot's own command, so that any action space sees a finished lap,
         # and the reward is told the nearest action, since some look their actions up by value.
         commands = follow_centre_line(fleet, CAREFUL_SPEED)
-        commands[CAREFUL_CARS:] = rng.choice(actions, WILD_CARS)
+        commands[CAREFUL_CARS:] = rng.choice(space.table, WILD_CARS)
+        fleet.cars["is_crashed"][: CAREFUL_CARS // 2] = False  # the pilot dodges nothing
         fleet.step(commands)
-        nearest = actions[np.abs(commands[:, None] - actions).sum(axis=2).argmin(axis=1)]
-        fleet.reports["steering_angle"], fleet.reports["speed"] = nearest.T
+        fleet.reports["steering_angle"], fleet.reports["speed"] = space.nearest_commands(commands).T
         rewards = host.rewards()[fleet.reports["steps"] > 1]
         lowest, highest = rewards.min(initial=lowest), rewards.max(initial=highest)
         fleet.restart()

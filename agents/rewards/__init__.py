@@ -1,6 +1,7 @@
 """Reward functions to start from. Each is a file that DeepRacer accepts as it is."""
 
 from pathlib import Path
+from typing import Any
 
 from tracks.errors import InputError
 
@@ -9,12 +10,24 @@ TEMPLATES = {
     "centre-line": "More, the nearer to the centre line",
     "stay-inside": "Keep every wheel on the road",
     "no-zigzag": "Metres gained, with smooth steering",
+    "object-avoidance": "Metres gained, in the lane that the next box leaves free",
+    "head-to-bot": "Metres gained, with room to spare for the bots",
 }
+TEMPLATE_RACES: dict[str, dict[str, Any]] = {
+    "object-avoidance": {"race_type": "OBJECT_AVOIDANCE", "randomize_obstacle_locations": True},
+    "head-to-bot": {"race_type": "HEAD_TO_BOT"},
+}
+"""The settings that a new model takes with the template."""
 
 
-def template_source(name: str) -> str:
+def template_name(name: str) -> str:
     key = name.strip().lower().replace("_", "-").replace(" ", "-")
     key = key.replace("center", "centre").replace("zig-zag", "zigzag")
     if key not in TEMPLATES:
         raise InputError(f"No template is called {name}. Choose from {', '.join(TEMPLATES)}.")
-    return (Path(__file__).parent / "templates" / f"{key.replace('-', '_')}.py").read_text("utf-8")
+    return key
+
+
+def template_source(name: str) -> str:
+    file = template_name(name).replace("-", "_") + ".py"
+    return (Path(__file__).parent / "templates" / file).read_text("utf-8")

@@ -2,21 +2,28 @@
 
 import inspect
 from collections.abc import Callable
-from typing import Annotated, TypeVar
+from typing import Annotated, Literal, TypeVar
 
 import typer
 from pydantic import BaseModel
 
-from sim.race.cars import CarName
-from tracks.validation import choices
+from agents.rewards import TEMPLATES
+from tracks.validation import choices, is_switch
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object on stdout.")]
 TrackOption = Annotated[str | None, typer.Option(help="A track's name or file.")]
 CarOption = Annotated[
-    CarName | None,
-    typer.Option(case_sensitive=False, help="The car of this DeepRacer version."),
+    str | None,
+    typer.Option(help="v4, v5 or v6, for that DeepRacer version; or a car that you fitted."),
+]
+SensorOption = Annotated[
+    Literal["rays", "camera", "stereo"] | None,
+    typer.Option(case_sensitive=False, help="In place of the model's sensors."),
+]
+TemplateOption = Annotated[
+    str | None, typer.Option(help=f"One of our rewards: {', '.join(TEMPLATES)}.")
 ]
 
 
@@ -33,7 +40,7 @@ def with_setting_flags(schema: type[BaseModel], *names: str) -> Callable[[Comman
             field = schema.model_fields[name]
             kind = str if choices(field) else field.annotation
             flag = "--" + name.strip("_").replace("_", "-")
-            flags = f"{flag}/--no-{flag[2:]}" if kind is bool else flag
+            flags = f"{flag}/--no-{flag[2:]}" if is_switch(field) else flag
             option = typer.Option(
                 flags, help=field.description, metavar="|".join(choices(field)) or None
             )

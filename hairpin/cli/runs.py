@@ -5,18 +5,27 @@ import signal
 import statistics
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from agents.garage.conditions import EVALUATION_SETTINGS
 from agents.garage.settings import Settings
-from hairpin.cli.options import CarOption, JsonOption, TrackOption, given, with_setting_flags
+from hairpin.cli.options import (
+    CarOption,
+    JsonOption,
+    SensorOption,
+    TemplateOption,
+    TrackOption,
+    given,
+    with_setting_flags,
+)
 from hairpin.cli.output import progress_bar, report, table, warn
 from tracks.errors import InputError
 from tracks.validation import validated
 
 if TYPE_CHECKING:
-    from agents.garage.messages import Summary
+    from agents.garage.messages import Raced, Summary
     from agents.job import Job
 
 
@@ -36,9 +45,8 @@ def train(
     ] = None,
     car: CarOption = None,
     tuned: Annotated[bool, typer.Option("--tuned", help="Use our hyperparameters.")] = False,
-    sensor: Annotated[
-        Literal["rays"] | None, typer.Option(case_sensitive=False, help="Override the sensor.")
-    ] = None,
+    sensor: SensorOption = None,
+    template: TemplateOption = None,
     out: Annotated[Path | None, typer.Option(help="A new folder for the run.")] = None,
     start_from: Annotated[
         str | None, typer.Option("--from", metavar="RUN", help="Start from its best weights.")
@@ -47,16 +55,18 @@ def train(
     as_json: JsonOption = False,
     **settings: object,
 ) -> None:
-    """Train a model with PPO. Ctrl-C stops, and keeps the run."""
+    """Train a model. Ctrl-C stops, and keeps the run."""
     from agents.garage.check import substitutions
     from agents.garage.model import load_model, new_model
     from agents.garage.run import Budget, create_run, open_run
     from agents.garage.training import plan_budget, start_training
-    from tracks.library import DEFAULT_TRACK, load_track
+    from agents.rewards import template_source
+    from tracks.library import load_track
 
     validated(Budget, {"steps": steps, "seconds": seconds})
     if resume:
-        if any((model, track, seed is not None, car, tuned, out, start_from, given(settings))):
+        changes = model, track, car, tuned, sensor, template, out, start_from, given(settings)
+        if any(changes) or seed is not None:
             raise InputError(
                 "--resume carries a run on as it was, and takes only --steps or --seconds. "
                 "To change anything else, start a new run with --from."
@@ -64,16 +74,24 @@ def train(
         run = open_run(resume)
     else:
         parent = open_run(start_from) if start_from else None
-        chosen = load_model(model) if model else parent.model if parent else new_model()
+        if model:
+            chosen = load_model(model, template)
+        elif parent:
+            chosen = (
+                parent.model.with_reward(template_source(template)) if template else parent.model
+            )
+        else:
+            chosen = new_model(template or "starter")
         tracks = [load_track(name) for name in track or ()]
-        tracks = tracks or (parent.tracks if parent else [load_track(DEFAULT_TRACK)])
-        for note in [*substitutions(chosen, bool(sensor)), *(t.note for t in tracks if t.note)]:
+        tracks = tracks or (parent.tracks if parent else [chosen.home_track()])
+        for note in [*substitutions(chosen), *(t.note for t in tracks if t.note)]:
             warn(f"Note: {note}")
         run = create_run(
             chosen,
             tracks,
             seed=seed or 0,
-            car=car or (parent.record.car if parent and not model else None),
+            car=car,
+            sensor=sensor,
             tuned=tuned,
             overrides=given(settings),
             start_from=parent,
@@ -120,9 +138,10 @@ def _follow(job: "Job") -> "Summary":
 def _describe(summary: "Summary") -> str:
     why = summary.stopped_because
     why = "you stopped it" if why == "stopped" else f"it reached its limit of {why}"
+    on_device = "" if summary.device == "cpu" else f", on {summary.device}"
     lines = [
         f"{summary.steps:,} steps in {summary.seconds:.1f} s ({summary.steps_per_second:,.0f} a "
-        f"second), until {why}."
+        f"second{on_device}), until {why}."
     ]
     if summary.first_lap_seconds is not None:
         lines.append(f"First clean lap after {summary.first_lap_seconds:.1f} s.")
@@ -133,39 +152,29 @@ def _describe(summary: "Summary") -> str:
     return "\n".join(lines)
 
 
-@with_setting_flags(Settings, "reverse_direction", "off_track_penalty")
+@with_setting_flags(Settings, *EVALUATION_SETTINGS)
 def evaluate(
     run: Annotated[str, typer.Argument(help="A run's folder or name.")],
     track: TrackOption = None,
-    laps: Annotated[int, typer.Option(min=1, max=100, help="Laps in each trial.")] = 3,
     trials: Annotated[int, typer.Option(min=1, max=1000, help="Each starts elsewhere.")] = 5,
-    checkpoint: Literal["best", "last"] = "best",
     car: CarOption = None,
-    seed: Annotated[int, typer.Option(min=0, help="For the steps' jitter.")] = 0,
+    seed: Annotated[int, typer.Option(min=0, help="For the steps' jitter, and objects.")] = 0,
     as_json: JsonOption = False,
     **settings: object,
 ) -> None:
     """Race a run's policy against the clock, with resets and penalties."""
-    from agents.garage.actions import command_table
-    from agents.garage.evaluation import race
+    from agents.garage.cars import load_car
     from agents.garage.run import open_run
-    from sim.race.cars import CARS
-    from sim.race.warm_up import warm_up
+    from agents.garage.training import start_race
     from tracks.library import load_track
 
     opened = open_run(run)
-    road, car_name = load_track(track) if track else opened.tracks[0], car or opened.record.car
-    rules = validated(Settings, opened.record.settings.model_dump() | given(settings)).rules()
-    weights = opened.checkpoint(checkpoint).learner.weights
-    commands = command_table(opened.model.actions)
+    road = load_track(track) if track else opened.tracks[0]
+    car_name, handling = load_car(car) if car else (opened.record.car, opened.record.handling)
+    conditions = validated(Settings, opened.record.settings.model_dump() | given(settings))
     if road.note:
         warn(f"Note: {road.note}")
-    with progress_bar() as show:
-        warm_up(show)
-        results = race(
-            weights, commands, road, CARS[car_name], rules, laps, trials, seed,
-            on_progress=lambda share: show("Racing", share),
-        )  # fmt: skip
+    results = follow_race(start_race(opened, road, handling, conditions, trials, seed)).trials
 
     totals = [trial.total_s if trial.finished else float("inf") for trial in results]
     median = statistics.median(totals)
@@ -174,19 +183,36 @@ def evaluate(
             f"{trial.start:.0%}",
             f"{trial.total_s:.2f}" if trial.finished else "did not finish",
             str(trial.off_track),
+            str(trial.crashes),
             "  ".join(f"{lap:.2f}" for lap in trial.lap_s),
         )
         for trial in results
     ]
     finished = median < float("inf")
-    verdict = f"Median total: {median:.2f} s" if finished else "Too few finished for a median."
-    text = table(("Start", "Total s", "Off track", "Laps s"), rows)
+    verdict = f"Median total: {median:.2f} s." if finished else "Too few finished for a median."
+    clean_share = sum(trial.clean_laps for trial in results) / (trials * conditions.laps)
+    text = table(("Start", "Total s", "Off track", "Crashes", "Laps s"), rows)
     facts = {
         "track": road.name,
         "car": car_name,
         "median_total_s": median if finished else None,
+        "clean_share": clean_share,
         "trials": [asdict(trial) for trial in results],
     }
-    report(
-        as_json, facts, f"{road.name}, car {car_name}, {checkpoint} checkpoint\n{text}\n{verdict}"
-    )
+    heading = f"{road.name}, car {car_name}, {conditions.checkpoint} checkpoint"
+    report(as_json, facts, f"{heading}\n{text}\n{verdict} {clean_share:.0%} of laps were clean.")
+
+
+def follow_race(job: "Job") -> "Raced":
+    from agents.garage.messages import Preparing, Raced
+
+    with job, progress_bar() as show:
+        for message in job:
+            match message:
+                case Preparing(stage, share):
+                    show(stage, share)
+                case Raced():
+                    return message
+                case InputError():
+                    raise message
+    raise InputError("The race ended with no result.")

@@ -6,27 +6,58 @@ LENGTH, WIDTH = 0.324, 0.196
 WHEELBASE, WHEEL_TRACK = 0.164, 0.16
 NOSE = 0.14
 """How far ahead of the car's centre lies the point that every track measure uses."""
+TURNING_LENGTH = 0.33
+"""About what the wheelbase seems to be, since wheels that all spin alike resist a turn."""
 
 
 class Car(NamedTuple):
     """The parameters of `motion.move`, in metres, seconds and degrees."""
 
-    turning_length: float
-    understeer: float
-    grip: float
+    front_grip: float
+    rear_grip: float
+    """The most sideways acceleration, if all four tyres were like these."""
+    front_traction: float
+    rear_traction: float
+    """The same, for driving and braking."""
+    spin_slip: float
+    side_slip: float
+    """A tyre that slips this fast, along or across itself, gives 71% of its most."""
+    side_slip_per_speed: float
+    gyration_radius: float
     steering_lag: float
-    speed_lag: float
-    acceleration: float
-    braking: float
-    max_steering: float
-    max_speed: float
+    steering_gain: float
+    steering_trim: float
+    speed_gain: float
+    speed_fade: float
+    """Told v, the wheels spin at v·(speed_gain − speed_fade·v)."""
+    delay: float
+    """The share of a step for which the last command still holds."""
+    max_steering: float = 30.0
+    max_speed: float = 4.0
     min_speed: float = 0.1
 
 
+BOUNDS = {
+    "front_grip": (1, 6),
+    "rear_grip": (1, 6),
+    "front_traction": (1, 10),
+    "rear_traction": (1, 10),
+    "spin_slip": (0.1, 2),
+    "side_slip": (0.06, 1),
+    "side_slip_per_speed": (0, 0.3),
+    "gyration_radius": (0.1, 0.3),
+    "steering_lag": (0.005, 1),
+    "steering_gain": (0.3, 1.5),
+    "steering_trim": (-3, 3),
+    "speed_gain": (0.3, 3),
+    "speed_fade": (0, 0.08),
+    "delay": (0, 1),
+}
+"""What a fit may change. Stiffer tyres than these would need more substeps."""
+
 CarName = Literal["v4", "v5", "v6"]
 CARS = {
-    "v4": Car(0.25, 0.01, 5.0, 0.32, 0.14, 4.2, 5.5, max_steering=45.0, max_speed=5.0),
-    "v5": Car(0.24, 0.0, 2.4, 0.10, 0.20, 3.6, 4.5, max_steering=30.0, max_speed=4.0),
-    # The logs of v6 never reach its grip, so it is the tyres' friction of 0.5 times gravity.
-    "v6": Car(0.16, 0.03, 4.9, 0.12, 0.05, 9.0, 9.0, max_steering=30.0, max_speed=4.0),
-}
+    "v4": Car(3.468, 4.106, 3.387, 3.814, 0.529, 0.06, 0.034, 0.142, 0.324, 0.777, 1.076, 1.066, 0.016, 0.0, 45.0, 5.0),
+    "v5": Car(3.377, 5.068, 3.95, 2.645, 0.251, 0.171, 0.003, 0.13, 0.005, 0.914, 0.056, 1.133, 0.058, 0.2),
+    "v6": Car(6.0, 5.136, 7.314, 3.775, 0.423, 0.102, 0.0, 0.14, 0.151, 0.879, 0.379, 1.048, 0.015, 0.0),
+}  # fmt: skip

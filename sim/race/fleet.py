@@ -4,13 +4,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from sim.race.camera import Camera
 from sim.race.cars import Car
+from sim.race.lidar import lidar_readings, scan
+from sim.race.rays import read_rays
 from sim.race.referee import start_episodes, step_cars
 from sim.race.routes import lay_out, pack
 from sim.race.rules import Rules
-from sim.race.sensors import RAYS_SIZE
-from sim.race.state import CAR_STATE
+from sim.race.sensors import LIDAR_ANGLES, Sensors, blank_observations
+from sim.race.shapes import blocks_of
+from sim.race.state import CAR_STATE, OBJECT_STATE
+from sim.race.traffic import OUTLINE, update_traffic
 from tracks.track import Floats, Track
+
+RAYS = Sensors()
 
 
 class Fleet:
@@ -18,22 +25,36 @@ class Fleet:
 
     Attributes:
         cars: Each car as it is now.
-        observations: What each car's sensor reads now. Overwritten by every step.
+        objects: Each car's own boxes or bots as they are now, indexed [car, object].
+        observations: What each car's sensors read now. Overwritten by every step.
         reports: Each car as the last step judged it: where it stood when it was given its
             command, which is what DeepRacer hands to a reward and writes to its logs.
+        reported_objects: The objects at that moment.
         routes: The track, as driven, for each value of a car's `route`.
     """
 
     def __init__(
-        self, tracks: Sequence[Track], model: Car, rules: Rules, size: int, seed: int = 0
+        self,
+        tracks: Sequence[Track],
+        model: Car,
+        rules: Rules,
+        size: int,
+        seed: int = 0,
+        sensors: Sensors = RAYS,
     ) -> None:
-        self.model, self.rules = model, rules
+        self.model, self.rules, self.sensors = model, rules, sensors
         self.routes = [route for track in tracks for route in (track, track.reversed())]
         self._layouts = [lay_out(route) for route in self.routes]
-        self.roads = pack(self._layouts)
+        self._blocks = blocks_of(rules.traffic)
+        self._build_roads()
         self.cars = np.zeros(size, CAR_STATE)
         self.reports = np.zeros(size, CAR_STATE)
-        self.observations = np.zeros((size, RAYS_SIZE), np.float32)
+        self.objects = np.zeros((size, rules.traffic.objects), OBJECT_STATE)
+        self.reported_objects = self.objects.copy()
+        self._outlines = np.zeros((*self.objects.shape, len(OUTLINE), 2))
+        self.scans = np.zeros((size, len(LIDAR_ANGLES) if sensors.lidar else 0), np.float32)
+        self.observations = blank_observations(sensors, size)
+        self._unseen = self.cars["is_unseen"]
         self.cars["track"] = np.arange(size) % len(tracks)
         self.reset(seed)
 
@@ -46,39 +67,54 @@ class Fleet:
         self.cars["random_state"] = np.random.SeedSequence(seed).generate_state(
             len(self), np.uint64
         )
-        self.cars["done"] = True
+        self.cars["done"], self.cars["sim_time"] = True, 0
         self.restart()
 
     def restart(self) -> None:
         """Start the next episode for every car that has finished."""
         self.episodes_started = start_episodes(
-            self.cars,
-            self.observations,
-            self.episodes_started,
-            self.model,
-            self.rules,
-            *self.roads,
+            self.cars, self.episodes_started, self.rules, self.roads.routes, self.roads.sections
         )
+        self._look()
 
     def step(self, commands: Floats) -> None:
         """`commands` holds a row of (steering in degrees, speed in m/s) for each car."""
         if commands.shape != (len(self), 2):
             raise ValueError(f"Expected commands of shape {(len(self), 2)}, not {commands.shape}.")
-        step_cars(
-            self.cars,
-            self.reports,
-            self.observations,
-            commands,
-            self.model,
-            self.rules,
-            *self.roads,
-        )
+        if self.objects.size:
+            self.reported_objects.view(np.uint8)[:] = self.objects.view(np.uint8)  # the quick way
+        step_cars(self.cars, self.reports, commands, self.model, self.rules, *self.roads[:2])
+        self._look()
+
+    def metres_left(self) -> Floats:
+        """To the end of each car's first lap."""
+        cars, lengths = self.cars, self.roads.routes["length"]
+        return np.asarray(lengths[cars["route"]] + cars["start_station"] - cars["station"])
 
     def replace_track(self, index: int, track: Track) -> None:
         """The cars on that track start afresh on the new one; the others drive on."""
         both_ways = slice(2 * index, 2 * index + 2)
         self.routes[both_ways] = track, track.reversed()
         self._layouts[both_ways] = map(lay_out, self.routes[both_ways])
-        self.roads = pack(self._layouts)
+        self._build_roads()
         self.cars["done"] |= self.cars["track"] == index
         self.restart()
+
+    def _build_roads(self) -> None:
+        self.roads = pack(self._layouts)
+        if self.sensors.eyes:
+            self._camera = Camera(self.sensors, self.routes[::2], self._blocks)
+
+    def _look(self) -> None:
+        """Each of these kernels is compiled only for a race that needs it."""
+        cars, sensors, (images, readings) = self.cars, self.sensors, self.observations
+        if self.objects.size:
+            update_traffic(cars, self.objects, self._outlines, self.rules.traffic, *self.roads[:2])
+        if sensors.eyes:
+            self._camera.shoot(cars, self.objects, images)
+        else:
+            read_rays(cars, self._outlines, self.model, *self.roads, readings)
+        if sensors.lidar:
+            scan(cars, self.objects, *self._blocks[:, :2].max(axis=0), self.scans)
+            readings[:, -sensors.lidar_size :] = lidar_readings(self.scans, sensors)
+        self._unseen[:] = False

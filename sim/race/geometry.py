@@ -12,8 +12,26 @@ from sim.race.routes import CENTRE, LEFT, RIGHT
 
 
 @kernel
-def place(car: Record, route: Record, sections: Records, station: float, lane: int) -> None:
-    """Stand the car at rest, midway between the centre line and `lane` (LEFT, CENTRE or RIGHT)."""
+def stand(car: Record, route: Record, sections: Records, station: float, side: float) -> None:
+    """Set the car at rest on the centre line (`side` 0), or in the left (1) or right (-1) lane."""
+    index, car.centre_x, car.centre_y, _ = lane_point(route, sections, station, side)
+    here, ahead = sections[index], sections[index + 1]
+    car.yaw = math.atan2(ahead.y[CENTRE] - here.y[CENTRE], ahead.x[CENTRE] - here.x[CENTRE])
+    car.velocity = car.slide = car.yaw_rate = car.wheel_angle = car.moved = 0.0
+    car.steering_angle = car.speed = 0.0
+    car.section = index - route.first
+    car.station = station
+    car.projection_distance = station % route.length if route.per_lap else station
+    measure(car, route, sections)
+    car.previous_station = car.station
+    car.reversing_steps = car.immobile_steps = 0
+
+
+@kernel
+def lane_point(
+    route: Record, sections: Records, station: float, side: float
+) -> tuple[int, float, float, float]:
+    """Its section, x, y and distance from the centre line. A lane lies halfway to a border."""
     within_lap = station % route.length if route.per_lap else station
     low, high = route.first + 0, route.last + 0
     while low < high:
@@ -26,12 +44,9 @@ def place(car: Record, route: Record, sections: Records, station: float, lane: i
     share = (within_lap - here.station) / (ahead.station - here.station)
     x = here.x[CENTRE] + share * (ahead.x[CENTRE] - here.x[CENTRE])
     y = here.y[CENTRE] + share * (ahead.y[CENTRE] - here.y[CENTRE])
-    _, lane_x, lane_y = nearest(route, sections, lane, low, x, y)
-    car.centre_x, car.centre_y = (x + lane_x) / 2, (y + lane_y) / 2
-    car.yaw = math.atan2(ahead.y[CENTRE] - here.y[CENTRE], ahead.x[CENTRE] - here.x[CENTRE])
-    car.velocity = car.yaw_rate = car.moved = car.steering_angle = car.speed = 0.0
-    car.section = low - route.first
-    car.station, car.projection_distance = station, within_lap
+    _, edge_x, edge_y = nearest(route, sections, LEFT if side > 0 else RIGHT, low, x, y)
+    east, north = (edge_x - x) * abs(side) / 2, (edge_y - y) * abs(side) / 2
+    return low, x + east, y + north, math.sqrt(_squared(east, north))
 
 
 @kernel

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import numpy as np
+
 from sim.race.fleet import Fleet
 from sim.race.reference import REFERENCE
 from sim.race.rules import Status
@@ -13,6 +15,10 @@ _REPORTED = (
     *("x", "y", "heading", "speed", "steering_angle", "steps", "progress", "projection_distance"),
     *("distance_from_center", "is_left_of_center", "track_width", "all_wheels_on_track"),
     *("is_offtrack", "is_reversed", "sim_time", "waypoint_behind", "waypoint_ahead", "route"),
+)
+_OF_OBJECTS = (
+    *("is_crashed", "object_in_camera", "closest_objects", "objects_location", "objects_distance"),
+    *("objects_distance_from_center", "objects_left_of_center", "objects_speed", "objects_heading"),
 )
 
 
@@ -54,6 +60,7 @@ class ParamsBuilder:
         called = (status != Status.PREPARE.value) & (status < Status.PAUSE.value)
         columns = [self._fleet.reports[field].tolist() for field in _REPORTED]
         blanks, lent = self._blanks, self._lent
+        of_objects = self._of_objects()
         for (
             car, is_called, x, y, heading, speed, steering_angle, steps, progress, projection,
             offset, is_left, width, all_wheels, is_offtrack, is_reversed, sim_time, behind, ahead,
@@ -82,6 +89,10 @@ class ParamsBuilder:
             params["sim_time"] = sim_time
             params["waypoints"] = waypoints
             params["closest_waypoints"] = [behind, ahead]
+            if of_objects:
+                params.update(zip(_OF_OBJECTS, of_objects[car], strict=True))
+                yield car, params
+                continue
             params["closest_objects"] = [0, 0]
             params["objects_location"] = []
             params["objects_distance"] = []
@@ -90,6 +101,25 @@ class ParamsBuilder:
             params["objects_speed"] = []
             params["objects_heading"] = []
             yield car, params
+
+    def _of_objects(self) -> list[tuple[Any, ...]]:
+        """For each car, the values of _OF_OBJECTS. Empty in a time trial."""
+        fleet, traffic = self._fleet, self._fleet.rules.traffic
+        if not traffic.objects:
+            return []
+        reports, objects = fleet.reports, fleet.reported_objects
+        columns = (
+            reports["is_crashed"],
+            reports["object_in_camera"],
+            np.column_stack([reports["object_behind"], reports["object_ahead"]]),
+            np.dstack([objects["x"], objects["y"]]),
+            objects["station"] % fleet.roads.routes["length"][reports["route"], None],
+            objects["distance_from_center"],
+            objects["is_left_of_center"],
+            np.full(objects.shape, traffic.speed),
+            objects["yaw"] if traffic.are_bots else np.zeros(objects.shape),
+        )
+        return list(zip(*(column.tolist() for column in columns), strict=True))
 
     def _read_routes(self) -> None:
         self._routes = list(self._fleet.routes)

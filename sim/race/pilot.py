@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sim.race.cars import TURNING_LENGTH
 from sim.race.fleet import Fleet
 from tracks.track import Floats
 
@@ -17,5 +18,5 @@ def follow_centre_line(fleet: Fleet, speed: float) -> Floats:
     east, north = aims[:, 0] - cars["centre_x"], aims[:, 1] - cars["centre_y"]
     yaw_soon = cars["yaw"] + cars["yaw_rate"] * fleet.model.steering_lag
     curvature = 2 * np.sin(np.arctan2(north, east) - yaw_soon) / (np.hypot(east, north) + 1e-9)
-    steering = np.degrees(np.arctan(1.3 * fleet.model.turning_length * curvature))
+    steering = np.degrees(np.arctan(TURNING_LENGTH * curvature))
     return np.column_stack([steering, np.full(len(fleet), speed)])

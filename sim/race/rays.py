@@ -1,14 +1,14 @@
-"""The RAYS sensor: distances from the car's centre to the road's edges, and its own motion."""
+"""The RAYS sensor: distances from the car's centre to the road's edges and objects, and its motion."""
 
 import math
 
 import numpy as np
 
-from sim.jit import Record, Records, kernel
+from sim.jit import Record, Records, inlined, kernel
 from sim.race.cars import Car
 from sim.race.geometry import is_beyond, nearest
 from sim.race.routes import LEFT, RIGHT
-from sim.race.sensors import RAY_ANGLES, RAY_COUNT, RAY_GAIN, RAY_MIDPOINT, RAY_RANGE, Observations
+from sim.race.sensors import RAY_ANGLES, RAY_COUNT, RAY_GAIN, RAY_MIDPOINT, RAY_RANGE, Readings
 from tracks.track import Floats
 
 RAY_X, RAY_Y = np.cos(RAY_ANGLES), np.sin(RAY_ANGLES)
@@ -19,8 +19,30 @@ MAX_OVERSHOOT = 0.3
 
 
 @kernel
-def sense(
-    car: Record, model: Car, route: Record, sections: Records, walls: Floats, out: Observations
+def read_rays(
+    cars: Records,
+    outlines: Floats,
+    model: Car,
+    routes: Records,
+    sections: Records,
+    walls: Floats,
+    readings: Readings,
+) -> None:
+    for index in range(len(cars)):
+        car = cars[index]
+        if car.is_unseen:
+            _sense(car, outlines[index], model, routes[car.route], sections, walls, readings[index])
+
+
+@inlined
+def _sense(
+    car: Record,
+    outlines: Floats,
+    model: Car,
+    route: Record,
+    sections: Records,
+    walls: Floats,
+    out: Readings,
 ) -> None:
     index = route.first + car.section
     x, y, overshoot = car.centre_x, car.centre_y, 0.0
@@ -36,7 +58,9 @@ def sense(
         out[ray] = 1 / RAY_RANGE
     for side in range(2):
         first, last = sections[index].walls[side, 0], sections[index].walls[side, 1]
-        _sweep(walls, first, last, x, y, car.yaw, out)
+        _sweep(walls, first + 0, last + 0, x, y, car.yaw, out)
+    for thing in range(len(outlines)):
+        _sweep(outlines[thing], 0 * index, outlines.shape[1] - 1, x, y, car.yaw, out)
     for ray in range(RAY_COUNT):
         metres = 1 / out[ray] - min(overshoot, MAX_OVERSHOOT)
         out[ray] = RAY_GAIN * (metres - RAY_MIDPOINT) / (metres + RAY_MIDPOINT)
@@ -49,7 +73,7 @@ def sense(
 
 @kernel
 def _sweep(
-    walls: Floats, first: int, last: int, x: float, y: float, yaw: float, nearness: Observations
+    walls: Floats, first: int, last: int, x: float, y: float, yaw: float, nearness: Readings
 ) -> None:
     """Follow a border, and raise `nearness` (1 / metres) for just the rays that each wall spans."""
     cos, sin = math.cos(yaw), math.sin(yaw)

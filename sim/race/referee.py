@@ -1,12 +1,10 @@
 """Episodes by DeepRacer's rules: starts, endings, laps, resets and penalties."""
 
 from sim.dice import uniform
-from sim.jit import Record, Records, kernel
+from sim.jit import Record, Records, inlined, kernel
 from sim.race.cars import Car
-from sim.race.geometry import measure, place
+from sim.race.geometry import measure, stand
 from sim.race.motion import move
-from sim.race.rays import sense
-from sim.race.routes import CENTRE, LEFT, RIGHT
 from sim.race.rules import (
     IMMOBILE_METRES,
     MAX_STEPS,
@@ -15,20 +13,14 @@ from sim.race.rules import (
     Rules,
     Status,
 )
-from sim.race.sensors import Observations
 from tracks.track import Floats
+
+DIMMEST, BRIGHTEST = 0.5, 1.3
 
 
 @kernel
 def start_episodes(
-    cars: Records,
-    observations: Observations,
-    episode: int,
-    model: Car,
-    rules: Rules,
-    routes: Records,
-    sections: Records,
-    walls: Floats,
+    cars: Records, episode: int, rules: Rules, routes: Records, sections: Records
 ) -> int:
     """Give each finished car the next episode, from number `episode`. Returns the next unused."""
     tracks = len(routes) // 2
@@ -46,9 +38,9 @@ def start_episodes(
         car.episode, car.start_station = episode, share * route.length
         car.steps = car.race_time = car.lap_started = car.lap_time = car.penalty_left = 0.0
         car.laps = car.resets = 0
-        car.status, car.done = Status.PREPARE.value, False
-        _stand(car, route, sections, car.start_station, CENTRE)
-        sense(car, model, route, sections, walls, observations[index])
+        car.light = DIMMEST + (BRIGHTEST - DIMMEST) * uniform(car) if rules.varied_light else 1.0
+        car.status, car.done, car.is_unseen = Status.PREPARE.value, False, True
+        stand(car, route, sections, car.start_station, 0.0)
         episode += 1
     return episode
 
@@ -57,13 +49,11 @@ def start_episodes(
 def step_cars(
     cars: Records,
     reports: Records,
-    observations: Observations,
     commands: Floats,
     model: Car,
     rules: Rules,
     routes: Records,
     sections: Records,
-    walls: Floats,
 ) -> None:
     """Judge each car where it stands, report that beside its new command, then move it."""
     for index in range(len(cars)):
@@ -72,11 +62,11 @@ def step_cars(
             reports[index].status, reports[index].done = Status.PARK.value, False
             continue
         route = routes[car.route]
-        late_steering, late_speed = car.steering_angle, car.speed  # commands act one step late
-        car.steering_angle, car.speed = commands[index, 0], commands[index, 1]
+        steering_angle, speed = commands[index, 0], commands[index, 1]
         car.steps += 1
         _judge(car, route, rules)
         reports[index] = car
+        reports[index].steering_angle, reports[index].speed = steering_angle, speed
         if car.done:
             continue
 
@@ -84,30 +74,31 @@ def step_cars(
         if car.status == Status.PAUSE.value:
             seconds = min(seconds, car.penalty_left)
             car.penalty_left -= seconds
-            car.steering_angle = car.speed = 0.0
         elif car.status >= Status.OFF_TRACK.value:
             seconds = 0.0
             car.resets += 1
-            if car.status != Status.IMMOBILIZED.value:
+            if car.status == Status.CRASHED.value:
+                car.penalty_left = rules.collision_penalty
+            elif car.status != Status.IMMOBILIZED.value:
                 car.penalty_left = rules.off_track_penalty
-            lane = LEFT if car.is_left_of_center else RIGHT
-            _stand(car, route, sections, car.previous_station, lane)
-        elif car.status == Status.LAP_COMPLETE.value and not route.per_lap:
+            side = 1.0 if car.is_left_of_center else -1.0
+            stand(car, route, sections, car.previous_station, side)
+        elif car.status == Status.LAP_COMPLETE.value and not _rolls_on(route, rules):
             seconds = 0.0
-            _stand(car, route, sections, 0.0, CENTRE)
+            stand(car, route, sections, _lap_start(car, route), 0.0)
         elif car.status != Status.PREPARE.value:
-            move(car, model, late_steering, late_speed, seconds)
+            move(car, model, steering_angle, speed, seconds)
             car.previous_station = car.station
             measure(car, route, sections)
         car.step_seconds = seconds
         car.race_time += seconds
         car.sim_time += seconds
-        sense(car, model, route, sections, walls, observations[index])
+        car.is_unseen = True
 
 
-@kernel
+@inlined
 def _judge(car: Record, route: Record, rules: Rules) -> None:
-    lap_start = car.start_station + (car.laps * route.length if route.per_lap else 0.0)
+    lap_start = _lap_start(car, route)
     car.progress = min(100 * (car.station - lap_start) / route.length, 100.0)
     if car.steps == 1:
         return
@@ -124,11 +115,13 @@ def _judge(car: Record, route: Record, rules: Rules) -> None:
         past_line = min((car.station - lap_start - route.length) / max(gained, 1e-9), 1.0)
         crossed = car.race_time - past_line * car.step_seconds
         car.lap_time = crossed - car.lap_started
-        car.lap_started = crossed if route.per_lap else car.race_time
+        car.lap_started = crossed if _rolls_on(route, rules) else car.race_time
         car.laps += 1
         car.done = car.laps >= rules.laps
     elif car.steps >= MAX_STEPS:
         car.status, car.done = Status.TIME_UP.value, True
+    elif car.is_crashed:
+        car.status = Status.CRASHED.value
     elif car.is_offtrack:
         car.status = Status.OFF_TRACK.value
     elif car.reversing_steps >= REVERSING_STEPS:
@@ -139,9 +132,11 @@ def _judge(car: Record, route: Record, rules: Rules) -> None:
         car.done = True
 
 
-@kernel
-def _stand(car: Record, route: Record, sections: Records, station: float, lane: int) -> None:
-    place(car, route, sections, station, lane)
-    measure(car, route, sections)
-    car.previous_station = car.station
-    car.reversing_steps = car.immobile_steps = 0
+@inlined
+def _lap_start(car: Record, route: Record) -> float:
+    return float(car.start_station + (car.laps * route.length if route.per_lap else 0.0))
+
+
+@inlined
+def _rolls_on(route: Record, rules: Rules) -> bool:
+    return bool(rules.rolling_laps and route.per_lap > 0)

@@ -27,5 +27,11 @@ REFERENCE = {
     "objects_distance_from_center": ("list of float", "Each object's metres off the centre line."),
     "objects_left_of_center": ("list of bool", "Each object's side of the centre line."),
     "objects_speed": ("list of float", "Each object's speed, in m/s."),
-    "objects_heading": ("list of float", "Each object's heading, in radians."),
+    "objects_heading": ("list of float", "Each object's heading, in radians. 0 for a box."),
 }
+
+ARGUMENTS_OF_2018 = (
+    *("on_track", "x", "y", "distance_from_center", "car_orientation", "progress", "steps"),
+    *("throttle", "steering", "track_width", "waypoints", "closest_waypoint"),
+)
+"""What a reward took, in this order, before there was `params`."""

@@ -9,7 +9,8 @@ import numpy as np
 
 from sim.race.fleet import Fleet
 from sim.race.params import Params, ParamsBuilder
-from sim.usercode.host import Host
+from sim.race.reference import ARGUMENTS_OF_2018
+from sim.usercode.host import Host, takes
 from sim.usercode.source import Sources
 from tracks.track import Floats
 
@@ -55,6 +56,31 @@ class RewardHost(Host):
     def given(self) -> Params:
         params = dict(self._params())[self.busy_with[0]]  # anew: the reward may have changed them
         return params | {"waypoints": list(params["waypoints"])}
+
+    def _adapted(self, function: Callable[..., float]) -> Callable[..., float] | None:
+        if takes(function, 1):
+            return function
+        for self_argument in ((), (None,)):  # it began as a method, and many keep their `self`
+            if takes(function, len(self_argument) + len(ARGUMENTS_OF_2018)):
+                return partial(_call_as_in_2018, partial(function, *self_argument))
+        return None
+
+
+def _call_as_in_2018(function: Callable[..., float], params: Params) -> float:
+    nose, waypoints = (params["x"], params["y"]), params["waypoints"]
+    return function(
+        not params["is_offtrack"],
+        *nose,
+        params["distance_from_center"],
+        math.radians(params["heading"]),
+        params["progress"],
+        int(params["steps"]),
+        params["speed"],
+        math.radians(params["steering_angle"]),
+        params["track_width"],
+        waypoints,
+        min(params["closest_waypoints"], key=lambda index: math.dist(waypoints[index], nose)),
+    )
 
 
 def _loggers() -> list[logging.Logger]:

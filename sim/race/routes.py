@@ -21,7 +21,14 @@ RUN_OFF = 2.0
 """An open road goes on this far past each end, so that a car can stand astride the line."""
 
 ROUTE = np.dtype(
-    [("first", "i4"), ("last", "i4"), ("per_lap", "i4"), ("waypoints", "i4"), ("length", "f8")]
+    [
+        ("first", "i4"),
+        ("last", "i4"),
+        ("per_lap", "i4"),
+        ("waypoints", "i4"),
+        ("length", "f8"),
+        ("inner_side", "f8"),  # 1 if the infield is on the left, or else -1
+    ]
 )
 SECTION = np.dtype(
     [
@@ -79,7 +86,8 @@ def lay_out(track: Track) -> Roads:
         window = np.clip(np.column_stack([first, last]), 0, len(corners) - 1)
         sections["walls"][:, side] = window + len(walls)
         walls = np.vstack([walls, corners[:, :2]])
-    route = (0, len(sections) - 2, per_lap, len(lines), track.length)
+    inner_side = -1 if track.direction == "clockwise" else 1
+    route = (0, len(sections) - 2, per_lap, len(lines), track.length, inner_side)
     return Roads(np.array([route], ROUTE), sections, walls)
 
 

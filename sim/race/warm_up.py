@@ -6,16 +6,19 @@ import numpy as np
 from numba.core import event
 
 from sim.race.cars import CARS
-from sim.race.fleet import Fleet
+from sim.race.fleet import RAYS, Fleet
 from sim.race.rules import Rules
+from sim.race.sensors import Sensors
 from tracks.library import load_track
 
 STAGE = "Compiling the simulator (only the first time)"
-COMPILATIONS = 40
+COMPILATIONS = 50
 """Roughly, counting numba's own helpers. It only paces the progress bar."""
 
 
-def warm_up(on_progress: Callable[[str, float], None]) -> None:
+def warm_up(
+    on_progress: Callable[[str, float], None], sensors: Sensors = RAYS, rules: Rules | None = None
+) -> None:
     class Counter(event.Listener):  # type: ignore[misc]
         finished = 0
 
@@ -26,4 +29,5 @@ def warm_up(on_progress: Callable[[str, float], None]) -> None:
             self.finished += 1
 
     with event.install_listener("numba:compile", Counter()):
-        Fleet([load_track("Oval")], CARS["v5"], Rules(), size=1).step(np.zeros((1, 2)))
+        fleet = Fleet([load_track("Oval")], CARS["v5"], rules or Rules(), 1, sensors=sensors)
+        fleet.step(np.zeros((1, 2)))

@@ -79,13 +79,15 @@ class Host:
         heading = f"`def {self.FUNCTION}({', '.join(self.ARGUMENTS)}):`"
         if not callable(function):
             raise RewardError(Fault(f"there is no {heading}. Add it.", self._file))
-        try:
-            inspect.signature(function).bind(*self.ARGUMENTS)
-        except TypeError:
-            cause = f"the function takes other arguments. Write it as {heading}."
-            line = getattr(getattr(function, "__code__", None), "co_firstlineno", None)
-            raise RewardError(self._fault_at(cause, self._file, line)) from None
-        return function
+        if adapted := self._adapted(function):
+            return adapted
+        cause = f"the function takes other arguments. Write it as {heading}."
+        line = getattr(getattr(function, "__code__", None), "co_firstlineno", None)
+        raise RewardError(self._fault_at(cause, self._file, line))
+
+    def _adapted(self, function: Callable[..., float]) -> Callable[..., float] | None:
+        """The function as one that takes ARGUMENTS, if it can be."""
+        return function if takes(function, len(self.ARGUMENTS)) else None
 
     def _fault_at(self, cause: str, file: str, line: int | None) -> Fault:
         given = self.given() if self.loaded and self.busy_with else {}
@@ -111,6 +113,14 @@ class Host:
             cause = "returned None. End every path through the function with `return <number>`."
         line = getattr(self._modules[copy], RETURN_LINE, None)
         return RewardError(self._fault_at(cause, self._file, line))
+
+
+def takes(function: Callable[..., float], arguments: int) -> bool:
+    try:
+        inspect.signature(function).bind(*range(arguments))
+    except TypeError:
+        return False
+    return True
 
 
 def _marking_returns(tree: ast.Module, function: str) -> ast.Module:

@@ -7,7 +7,7 @@ is latched, and a steering key gives a pulse that its repeats extend.
 import math
 from collections.abc import Set
 
-from sim.race.cars import Car
+from sim.race.cars import TURNING_LENGTH, Car
 from sim.race.rules import STEP_SECONDS
 
 KEYS = {"w": "up", "s": "down", "a": "left", "d": "right", "space": "stop"}
@@ -20,8 +20,8 @@ PULSE_SECONDS = 0.13
 TURN_IN, PULSE_RETURN, HELD_RETURN = 0.7, 0.2, 0.6
 """The share of the way to its target that the wheel moves in a step."""
 ACCELERATION, COASTING, BRAKING = 1.8, 0.7, 5.0
-MAX_LOCK = 24.0
-GRIP_USED = 1.1
+MAX_LOCK = 30.0
+GRIP_USED = 0.8
 """Full lock asks for this many times the tyres' grip, so the wheel is gentler at speed."""
 
 
@@ -68,6 +68,5 @@ class Controls:
         self.speed = round(min(max(self.speed + by, 0.0), self._car.max_speed), 6)
 
     def _lock(self, velocity: float) -> float:
-        car = self._car
-        radians = GRIP_USED * car.grip * car.turning_length / max(velocity, 0.1) ** 2
+        radians = GRIP_USED * self._car.front_grip * TURNING_LENGTH / max(velocity, 0.1) ** 2
         return min(math.degrees(radians), MAX_LOCK)

@@ -15,7 +15,7 @@ def reward_function(params):
     jerk = abs(now["steering_angle"] - last["steering_angle"])
     last.update(now)
 
-    if params["is_offtrack"]:
+    if params["is_offtrack"] or params["is_crashed"]:
         return -OFF_TRACK_FINE
     smoothness = max(1 - jerk / WORST_JERK, 0.0)
     return float(min(metres, metres * smoothness))

@@ -18,6 +18,6 @@ def reward_function(params):
     last_progress = params["progress"]
 
     reward = gained / 100 * params["track_length"]
-    if params["is_offtrack"]:
+    if params["is_offtrack"] or params["is_crashed"]:
         reward -= OFF_TRACK_FINE
     return float(reward)

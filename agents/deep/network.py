@@ -1,0 +1,194 @@
+"""An actor or a critic in torch: its outputs, and Adam's steps on it."""
+
+import math
+import time
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn.functional import conv2d, huber_loss, mse_loss
+from torch.optim.adam import adam
+
+from agents.deep.architecture import Architecture, Weights
+from agents.deep.experience import LearnerState
+from sim.race.sensors import Observations, blank_observations
+from tracks.errors import InputError
+
+MID_GREY, CONTRAST = 100, 1 / 64
+ADAM_SLOTS = ("mean", "square", "step")
+VALUE_LOSSES: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
+    "huber": huber_loss,
+    "mean squared error": mse_loss,
+}
+PIECE = 512
+"""Outputs for a large batch are worked out in pieces that fit the processor's cache."""
+
+
+class Inputs(NamedTuple):
+    """Observations as tensors, with a row for each."""
+
+    images: Tensor
+    readings: Tensor
+
+    def at(self, rows: Tensor) -> "Inputs":
+        return Inputs(self.images.index_select(0, rows), self.readings.index_select(0, rows))
+
+
+class Network:
+    """On the processor, its tensors share their memory with the arrays that it was given."""
+
+    def __init__(
+        self, name: str, weights: Weights, architecture: Architecture, device: str
+    ) -> None:
+        self._name, self._layers, self.device = name, architecture.layers, device
+        self._head = architecture.head
+        self.weights = {
+            key.removeprefix(f"{name}."): torch.from_numpy(array).to(device)
+            for key, array in weights.items()
+            if key.startswith(f"{name}.")
+        }
+        is_halved = architecture.image == "exact" and _is_quick_at_bfloat16(device)
+        self._precision = torch.bfloat16 if is_halved else torch.float32
+
+    def tensor(self, array: NDArray[Any]) -> Tensor:
+        single = array.astype(np.float32) if array.dtype == np.float64 else array
+        return torch.from_numpy(single).to(self.device)
+
+    def inputs(self, observations: Observations) -> Inputs:
+        images, readings = map(self.tensor, observations)
+        return Inputs(images.flatten(0, -4), readings.flatten(0, -2))
+
+    def __call__(self, inputs: Inputs, extras: Tensor | None = None) -> Tensor:
+        """The outputs, with a column for each row of `inputs`: the faster way round for so few."""
+        return self.conclude(self.embed(inputs), extras)
+
+    def embed(self, inputs: Inputs) -> Tensor:
+        layers, parts = self._layers, []
+        if layers.convolutions:
+            signal = (inputs.images.to(self._precision) - MID_GREY).mul_(CONTRAST)
+            signal = signal.permute(0, 3, 1, 2)  # the channels stay last in memory, which is faster
+            for index, (_, _, stride) in enumerate(layers.convolutions):
+                weight, bias = self._layer(f"convolution.{index}")
+                signal = conv2d(signal, weight.permute(0, 3, 1, 2), bias[:, 0], stride).relu_()
+            parts.append(
+                self._stack("image", layers.image, signal.permute(0, 2, 3, 1).flatten(1).T)
+            )
+        if inputs.readings.numel():
+            parts.append(self._stack("lidar", layers.lidar, inputs.readings.T.to(self._precision)))
+        return torch.cat(parts) if len(parts) > 1 else parts[0]
+
+    def conclude(self, embedding: Tensor, extras: Tensor | None = None) -> Tensor:
+        """`extras` are a critic's further inputs, in columns."""
+        if extras is not None:
+            embedding = torch.cat([embedding, extras.to(self._precision)])
+        signal = self._stack("middle", self._layers.middle, embedding)
+        last = f"middle.{len(self._layers.middle)}"
+        weight, bias = self.weights[f"{last}.weight"], self.weights[f"{last}.bias"]
+        return torch.addmm(bias, weight, signal.float())
+
+    @torch.no_grad()
+    def outputs(self, inputs: Inputs, extras: Tensor | None = None) -> NDArray[np.float32]:
+        pieces = [slice(start, start + PIECE) for start in range(0, len(inputs.readings), PIECE)]
+        outputs = [
+            self(
+                Inputs(inputs.images[piece], inputs.readings[piece]),
+                None if extras is None else extras[:, piece],
+            )
+            for piece in pieces
+        ]
+        return torch.cat(outputs, dim=1).cpu().numpy()
+
+    def saliency(self, inputs: Inputs) -> NDArray[np.float32]:
+        """For one observation: how strongly each pixel sways its best action, or its steering."""
+        images = inputs.images.float().requires_grad_()
+        outputs = self(Inputs(images, inputs.readings))[:, 0]
+        swayed = outputs.max() - outputs.mean() if self._head == "categorical" else outputs[0]
+        return torch.autograd.grad(swayed, images)[0][0].abs().cpu().numpy()
+
+    def store(self, weights: Weights) -> None:
+        _store(weights, {f"{self._name}.{key}": tensor for key, tensor in self.weights.items()})
+
+    def _stack(self, part: str, widths: tuple[int, ...], signal: Tensor) -> Tensor:
+        for index in range(len(widths)):
+            weight, bias = self._layer(f"{part}.{index}")
+            signal = torch.addmm(bias, weight, signal).relu_()
+        return signal
+
+    def _layer(self, name: str) -> tuple[Tensor, Tensor]:
+        weight, bias = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
+        if self._precision is torch.float32:
+            return weight, bias
+        return weight.to(self._precision), bias.to(self._precision)
+
+
+class Trainee(Network):
+    """A network that learns. `keep` brings the arrays of its state up to date."""
+
+    def __init__(
+        self, name: str, state: LearnerState, architecture: Architecture, device: str
+    ) -> None:
+        super().__init__(name, state.weights, architecture, device)
+        self._state, self._adam = state, {}
+        for key, tensor in self.weights.items():
+            tensor.requires_grad_()
+            for slot, shape in zip(ADAM_SLOTS, (tensor.shape, tensor.shape, (1,)), strict=True):
+                array = state.adam.setdefault(f"{slot}.{name}.{key}", np.zeros(shape, np.float32))
+                self._adam[f"{slot}.{name}.{key}"] = torch.from_numpy(array).to(device)
+        self._slots = [list(self._adam.values())[slot::3] for slot in range(3)]
+
+    def descend(self, loss: Tensor, lr: float) -> None:
+        # The function, not torch.optim.Adam: the class takes a second to import torch's compiler.
+        weights = list(self.weights.values())
+        gradients = [gradient.contiguous() for gradient in torch.autograd.grad(loss, weights)]
+        means, squares, steps = self._slots
+        adam(
+            weights, gradients, means, squares, [], steps, fused=True,
+            lr=lr, beta1=0.9, beta2=0.999, eps=1e-5, weight_decay=0, amsgrad=False, maximize=False,
+        )  # fmt: skip
+
+    def keep(self) -> None:
+        self.store(self._state.weights)
+        _store(self._state.adam, self._adam)
+
+
+def choose_device(wanted: str, weights: Weights, architecture: Architecture, batch: int) -> str:
+    """For "auto", whichever takes the least time over a minibatch. Rays never gain from a GPU."""
+    if wanted == "cpu" or (wanted == "auto" and not architecture.image):
+        return "cpu"
+    accelerator = torch.accelerator.current_accelerator(check_available=True)
+    found = accelerator.type if accelerator else "cpu"
+    if wanted not in ("auto", found):
+        raise InputError(f"The device is {wanted}, and torch finds none here. Set it to auto.")
+    if found == "cpu" or wanted != "auto":
+        return found
+
+    def seconds(device: str) -> float:
+        state = LearnerState({name: array.copy() for name, array in weights.items()})
+        actor, least = Trainee("actor", state, architecture, device), math.inf
+        inputs = actor.inputs(blank_observations(architecture.sensors, min(batch, PIECE)))
+        for _ in range(4):
+            started = time.perf_counter()
+            actor.descend(actor(inputs).sum() + sum(w.sum() for w in actor.weights.values()), 0)
+            next(iter(actor.weights.values())).sum().item()  # waits for the device
+            least = min(least, time.perf_counter() - started)
+        return least
+
+    try:
+        return min(("cpu", found), key=seconds)
+    except RuntimeError:  # it is out of memory, or too old for this torch
+        return "cpu"
+
+
+def _is_quick_at_bfloat16(device: str) -> bool:
+    if device == "cpu":
+        return any(torch.cpu.get_capabilities().get(kind) for kind in ("avx512_bf16", "amx_bf16"))
+    return device == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+
+
+def _store(arrays: Weights, tensors: dict[str, Tensor]) -> None:
+    for name, tensor in tensors.items():
+        if not tensor.is_cpu:
+            arrays[name][:] = tensor.detach().cpu().numpy()

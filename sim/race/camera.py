@@ -1,0 +1,238 @@
+"""The camera: a grey perspective image of the road, boxes and bots, from the real mounting.
+
+Each pixel is the mean of all that it covers, as in DeepRacer's shrunken frames, so a corner three
+metres off still shows in a small image. A polygon's edges note how the grey changes from each
+pixel to the next on its right; summing along the rows then fills every polygon at once.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.jit import Record, Records, inlined, kernel
+from sim.race.markings import GRASS, ROAD_SIGHT, SKY, markings_of
+from sim.race.sensors import (
+    CAMERA_AHEAD,
+    CAMERA_HALF_WIDTH,
+    CAMERA_HEIGHT,
+    CAMERA_PITCH,
+    Images,
+    Sensors,
+)
+from tracks.track import Floats, Track
+
+Eye = tuple[float, float, float, float]
+"""The camera's x and y, and the cosine and sine of its yaw."""
+
+NEAR = 0.01
+PITCH_COS, PITCH_SIN = math.cos(CAMERA_PITCH), math.sin(CAMERA_PITCH)
+GROUND_HALF_WIDTH = CAMERA_HALF_WIDTH * 1.02
+# A block's faces. Each has its corners anticlockwise from outside, as (along, across, is_top).
+FACES = np.array(
+    [
+        [(-1, 1, 0), (-1, -1, 0), (-1, -1, 1), (-1, 1, 1)],
+        [(1, -1, 0), (1, 1, 0), (1, 1, 1), (1, -1, 1)],
+        [(1, 1, 0), (-1, 1, 0), (-1, 1, 1), (1, 1, 1)],
+        [(-1, -1, 0), (1, -1, 0), (1, -1, 1), (-1, -1, 1)],
+        [(-1, -1, 1), (1, -1, 1), (1, 1, 1), (-1, 1, 1)],
+    ]
+)
+FACE_LIGHT = np.array([1.0, 1.0, 0.75, 0.75, 1.1])
+
+
+class Camera:
+    def __init__(self, sensors: Sensors, tracks: Sequence[Track], blocks: Floats) -> None:
+        self._eyes, self._markings, self._blocks = (
+            np.array(sensors.eyes),
+            markings_of(tracks),
+            blocks,
+        )
+        self._sheets = np.zeros((3, *sensors.image_shape[:2]))
+        self._points = np.zeros((self._markings.polygons["count"].max(initial=4), 3))
+
+    def shoot(self, cars: Records, objects: Records, images: Images) -> None:
+        """Renew the images of the cars that have moved."""
+        _shoot(
+            cars, objects, self._blocks, self._eyes, *self._markings, self._sheets, self._points,
+            images,
+        )  # fmt: skip
+
+
+@kernel
+def _shoot(
+    cars: Records,
+    objects: Records,
+    blocks: Floats,
+    eyes: Floats,
+    starts: NDArray[np.intp],
+    polygons: Records,
+    corners: Floats,
+    sheets: Floats,
+    points: Floats,
+    images: Images,
+) -> None:
+    picture = sheets[0]
+    for index in range(len(cars)):
+        car = cars[index]
+        if not car.is_unseen:
+            continue
+        cos, sin = math.cos(car.yaw), math.sin(car.yaw)
+        for channel in range(len(eyes)):
+            x = car.centre_x + CAMERA_AHEAD * cos - eyes[channel] * sin
+            y = car.centre_y + CAMERA_AHEAD * sin + eyes[channel] * cos
+            eye = x, y, cos, sin
+            own = polygons[starts[car.track] : starts[car.track + 1]]
+            _draw_ground(eye, own, corners, sheets, points)
+            _draw_objects(eye, objects[index], blocks, sheets, points)
+            for row in range(picture.shape[0]):
+                for column in range(picture.shape[1]):
+                    grey = picture[row, column] * car.light + 0.5
+                    images[index, row, column, channel] = min(max(grey, 0.0), 255.0)
+
+
+@kernel
+def _draw_ground(
+    eye: Eye, polygons: Records, corners: Floats, sheets: Floats, points: Floats
+) -> None:
+    picture, changes = sheets[0], sheets[1]
+    for index in range(len(polygons)):
+        polygon = polygons[index]
+        if _is_in_view(eye, polygon.x, polygon.y, polygon.radius, polygon.sight):
+            for corner in range(polygon.count - 1):  # the last repeats the first
+                x, y = corners[polygon.first + corner, 0], corners[polygon.first + corner, 1]
+                _to_camera(eye, x, y, 0.0, points[corner])
+            _add_polygon(points, polygon.count - 1, polygon.grey, changes)
+    rows, columns = picture.shape
+    horizon = rows / 2 - columns / 2 / CAMERA_HALF_WIDTH * PITCH_SIN / PITCH_COS
+    for row in range(rows):
+        grey = GRASS + (SKY - GRASS) * min(max(horizon - row, 0.0), 1.0)
+        for column in range(columns):
+            grey += changes[row, column]
+            picture[row, column], changes[row, column] = grey, 0.0
+
+
+@kernel
+def _draw_objects(
+    eye: Eye, things: Records, blocks: Floats, sheets: Floats, points: Floats
+) -> None:
+    """From the farthest to the nearest."""
+    drawn = math.inf
+    for _ in range(len(things)):
+        chosen, farthest = -1, -1.0
+        for number in range(len(things)):
+            thing = things[number]
+            distance = (thing.x - eye[0]) ** 2 + (thing.y - eye[1]) ** 2
+            if farthest < distance < drawn and _is_in_view(eye, thing.x, thing.y, 0.3, ROAD_SIGHT):
+                chosen, farthest = number, distance
+        if chosen < 0:
+            return
+        drawn = farthest
+        for block in range(len(blocks)):
+            _draw_block(eye, things[chosen], blocks[block], sheets, points)
+
+
+@kernel
+def _draw_block(eye: Eye, thing: Record, block: Floats, sheets: Floats, points: Floats) -> None:
+    picture, greys, covers = sheets[0], sheets[1], sheets[2]
+    cos, sin = math.cos(thing.yaw), math.sin(thing.yaw)
+    top, bottom = len(picture), 0
+    for face in range(len(FACES)):
+        for corner in range(4):
+            along = FACES[face, corner, 0] * block[0] / 2
+            across = FACES[face, corner, 1] * block[1] / 2
+            x, y = thing.x + along * cos - across * sin, thing.y + along * sin + across * cos
+            _to_camera(eye, x, y, block[2 + FACES[face, corner, 2]], points[corner])
+        a, b, c = points[0], points[1], points[2]
+        facing = (
+            a[0] * (b[1] * c[2] - b[2] * c[1])
+            + a[1] * (b[2] * c[0] - b[0] * c[2])
+            + a[2] * (b[0] * c[1] - b[1] * c[0])
+        )
+        if facing < 0:
+            _add_polygon(points, 4, block[4] * FACE_LIGHT[face], greys)
+            first, last = _add_polygon(points, 4, 1.0, covers)
+            top, bottom = min(top, first), max(bottom, last)
+    for row in range(top, bottom):
+        grey = cover = 0.0
+        for column in range(picture.shape[1]):
+            grey, cover = grey + greys[row, column], cover + covers[row, column]
+            picture[row, column] = picture[row, column] * (1 - cover) + grey
+            greys[row, column] = covers[row, column] = 0.0
+
+
+@inlined
+def _is_in_view(eye: Eye, x: float, y: float, radius: float, sight: float) -> bool:
+    east, north = x - eye[0], y - eye[1]
+    ahead, left = east * eye[2] + north * eye[3], north * eye[2] - east * eye[3]
+    within = abs(left) - radius < (ahead + radius + CAMERA_HEIGHT) * GROUND_HALF_WIDTH
+    return -radius < ahead < sight and within
+
+
+@inlined
+def _to_camera(eye: Eye, x: float, y: float, height: float, point: Floats) -> None:
+    """Write a place as metres to the right of the camera's axis, below it, and along it."""
+    east, north, drop = x - eye[0], y - eye[1], CAMERA_HEIGHT - height
+    ahead = east * eye[2] + north * eye[3]
+    point[0] = east * eye[3] - north * eye[2]
+    point[1] = drop * PITCH_COS - ahead * PITCH_SIN
+    point[2] = drop * PITCH_SIN + ahead * PITCH_COS
+
+
+@kernel
+def _add_polygon(points: Floats, count: int, grey: float, changes: Floats) -> tuple[int, int]:
+    """Clip it to what lies ahead of the lens, and add its edges. Returns the rows that it spans."""
+    rows, columns = changes.shape
+    focal = columns / 2 / CAMERA_HALF_WIDTH
+    first_x = first_y = last_x = last_y = math.nan
+    top, bottom = math.inf, -math.inf
+    for corner in range(count):
+        before, here = points[corner - 1 if corner else count - 1], points[corner]
+        for is_crossing in (True, False):
+            if is_crossing and (before[2] < NEAR) != (here[2] < NEAR):
+                share = (NEAR - before[2]) / (here[2] - before[2])
+                right = (before[0] + share * (here[0] - before[0])) / NEAR
+                down = (before[1] + share * (here[1] - before[1])) / NEAR
+            elif not is_crossing and here[2] >= NEAR:
+                right, down = here[0] / here[2], here[1] / here[2]
+            else:
+                continue
+            x, y = columns / 2 + focal * right, rows / 2 + focal * down
+            if math.isnan(first_x):
+                first_x, first_y = x, y
+            else:
+                _add_edge(last_x, last_y, x, y, grey, changes)
+            last_x, last_y, top, bottom = x, y, min(top, y), max(bottom, y)
+    if math.isnan(first_x):
+        return rows, 0
+    _add_edge(last_x, last_y, first_x, first_y, grey, changes)
+    return int(max(top, 0.0)), int(min(bottom + 1, rows))
+
+
+@kernel
+def _add_edge(x0: float, y0: float, x1: float, y1: float, grey: float, changes: Floats) -> None:
+    """An edge that runs down the image adds `grey` to all on its right; one that runs up takes it."""
+    rows, columns = changes.shape
+    if y0 > y1:
+        x0, y0, x1, y1, grey = x1, y1, x0, y0, -grey
+    if y1 <= 0 or y0 >= rows or y1 - y0 < 1e-9 or min(x0, x1) >= columns:
+        return
+    slope = (x1 - x0) / (y1 - y0)
+    for row in range(int(max(y0, 0.0)), int(min(y1, rows - 1.0)) + 1):
+        top, bottom = max(y0, float(row)), min(y1, row + 1.0)
+        x_top, x_bottom = x0 + slope * (top - y0), x0 + slope * (bottom - y0)
+        low = min(x_top, x_bottom)
+        high = max(x_top, x_bottom, low + 1e-4)
+        weight, so_far = grey * (bottom - top) / (high - low), 0.0
+        for column in range(int(max(low, 0.0)), int(min(max(high + 2, 1.0), float(columns)))):
+            covered = weight * (_swept(column + 1 - low) - _swept(column + 1 - high))
+            changes[row, column] += covered - so_far
+            so_far = covered
+
+
+@inlined
+def _swept(distance: float) -> float:
+    """The integral of a pixel's share right of an upright line, as that moves to the left."""
+    within = min(max(distance, 0.0), 1.0)
+    return within * within / 2 + max(distance - 1, 0.0)
