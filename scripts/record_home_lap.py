@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 
 from agents.deep.policy import Policy
-from agents.garage.actions import command_table
 from agents.garage.model import new_model
 from agents.garage.run import Budget, create_run
 from agents.garage.training import start_training
@@ -18,15 +17,15 @@ from tracks.library import DEFAULT_TRACK, load_track
 model, track = new_model(), load_track(DEFAULT_TRACK)
 with tempfile.TemporaryDirectory() as folder:
     run = create_run(model, [track], out=Path(folder))
-    list(start_training(run, Budget(steps=6_000_000)))
-    policy = Policy(run.checkpoint("best").learner.weights)
+    list(start_training(run, Budget(steps=4_000_000)))
+    policy = Policy(run.checkpoint("best").learner.weights, run.architecture)
 
 fleet = Fleet([track], CARS[model.car], Rules(laps=2, jitter=0.0), size=1)
-commands, car, poses = command_table(model.actions), fleet.cars[0], []
+car, poses = fleet.cars[0], []
 while not car["done"]:
     if car["laps"] == 1:
         poses.append((car["centre_x"], car["centre_y"], car["yaw"]))
-    fleet.step(commands[policy.best(fleet.observations)])
+    fleet.step(model.space.commands(policy.best(fleet.observations)))
 assert car["laps"] == 2, "the car left the road"
 
 # Spread the gap between the lap's two ends over its length, so that it loops without a jump.

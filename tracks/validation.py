@@ -35,5 +35,6 @@ def validated(schema: type[Schema], values: Mapping[str, Any], source: str = "")
             )
             found = "is missing. Add it" if problem["type"] == "missing" else None
             found = found or f"is {problem['input']!r:.60}. {cause}"
-            lines.append(f"{source}{': ' if source else ''}{place.lstrip('.')} {found}.")
+            sentence = f"{place.lstrip('.')} {found}" if place else cause
+            lines.append(f"{source}{': ' if source else ''}{sentence}.")
         raise InputError("\n".join(lines)) from None

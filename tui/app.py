@@ -72,6 +72,8 @@ class HairpinApp(App[None]):
         return Home()
 
     async def on_mount(self) -> None:
+        if self.bench.notice:
+            self.notify(self.bench.notice, severity="warning", timeout=12, markup=False)
         if self._first_place:
             await self.action_go(self._first_place)
 

@@ -6,8 +6,8 @@ from collections import deque
 import numpy as np
 
 from agents.garage.messages import CLIP_STEPS, FRAME_FIELDS, LIVE_PACE, Frame
-from sim.race.rules import STEPS_PER_SECOND
-from sim.race.sensors import ray_metres
+from sim.race.rules import STEPS_PER_SECOND, Traffic
+from sim.race.sensors import Images, Readings, Sensors, ray_metres
 from sim.render import palette
 from sim.render.ray_view import ray_ends
 from sim.render.scene import Scene, Sprite, between, lapping
@@ -21,7 +21,8 @@ SLACK_FRAMES = 6
 
 
 class Film:
-    def __init__(self) -> None:
+    def __init__(self, sensors: Sensors, traffic: Traffic) -> None:
+        self._sensors, self._traffic = sensors, traffic
         self.followed = 0
         self.ghost: Floats | None = None
         self._waiting: deque[Frame] = deque(maxlen=CLIP_STEPS + SLACK_FRAMES)
@@ -64,7 +65,17 @@ class Film:
         return dict(zip((*FRAME_FIELDS, "reward"), row, strict=True))
 
     def rays(self) -> Floats:
-        return ray_metres(self._shown[-1].observations[self.followed]).astype(float)
+        return ray_metres(
+            self._shown[-1].readings[self.followed], self._sensors.sees_objects
+        ).astype(float)
+
+    def scan(self) -> Floats:
+        return np.asarray(self._shown[-1].scans[self.followed], float)
+
+    def sight(self) -> tuple[Images, Readings] | None:
+        """None without a camera, or until the trainer has turned to a newly followed car."""
+        sight = self._shown[-1].sight
+        return (sight.image, sight.saliency) if sight and sight.car == self.followed else None
 
     def scene(self, most_cars: int) -> Scene:
         """The followed car, the ghost, and up to `most_cars` others."""
@@ -79,10 +90,18 @@ class Film:
 
         others = [car for car in range(min(most_cars, len(poses))) if car != self.followed]
         cars = [sprite(car, palette.SWARM[car % len(palette.SWARM)]) for car in others]
-        if self.ghost is not None and len(self.ghost) > 1:
+        # Where objects differ from car to car, the ghost would be seen to drive through them.
+        has_own_objects = self._traffic.randomized or self._traffic.are_bots
+        if self.ghost is not None and len(self.ghost) > 1 and not has_own_objects:
             cars.append(lapping(self.ghost, self._ghost_step, palette.GHOST))
         cars.append(sprite(self.followed, palette.HERO))
 
         exits = np.array(self._exits).reshape(-1, 3)
         exits[:, 2] = 1 - (time.monotonic() - exits[:, 2]) / EXIT_SECONDS
-        return Scene(cars, exits[exits[:, 2] > 0], ray_ends(cars[-1], self.rays()))
+        rays = None if self._sensors.eyes else ray_ends(cars[-1], self.rays())
+        is_box = not self._traffic.are_car_sized
+        objects = [
+            Sprite(x, y, yaw, palette.BOX if is_box else palette.BOT, is_box=is_box)
+            for x, y, yaw in self._shown[-1].objects[self.followed].tolist()
+        ]
+        return Scene(cars, exits[exits[:, 2] > 0], rays, objects, self.sight())

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from agents.garage.model import Model, load_model, new_model
+from sim.race.cars import Car
 from tracks.errors import InputError
 from tracks.library import DEFAULT_TRACK, load_track
 from tracks.storage import data_home
@@ -15,16 +16,23 @@ if TYPE_CHECKING:
 
 class Workbench:
     def __init__(self, model: Path | None = None, track: str | None = None) -> None:
-        self.track = load_track(track or DEFAULT_TRACK)
         self.best_laps: dict[tuple[str, str, bool], float] = {}
         """The player's, since the app opened, by track, car and direction."""
-        self.drive_car: str | None = None
+        self.drive_car: tuple[str, Car] | None = None
         self.lab: Lab | None = None
         own = data_home() / "models" / "starter"
         if model or own.exists():
             self.open_model(model or own)
         else:
             self.path, self.model = own, replace(new_model(), folder=own)
+        self.notice: str | None = None
+        """To show once the app is open."""
+        try:
+            self.track = load_track(track) if track else self.model.home_track()
+        except InputError as error:
+            if track:
+                raise
+            self.track, self.notice = load_track(DEFAULT_TRACK), str(error)
 
     def open_model(self, path: Path) -> None:
         self.model = load_model(path)

@@ -1,11 +1,12 @@
 """The networks' layers and first weights, with no need for torch.
 
 An image passes through convolutions, and a lidar beside it through layers of its own. Both then
-join in the middle layers. Every layer but the last is a ReLU. An actor and a critic share nothing.
+join in the middle layers. Every layer but the last is a ReLU. As in DeepRacer, an actor and a critic
+share nothing, except that a critic reads a compact image through the actor's layers.
 """
 
 from itertools import pairwise
-from typing import Any, Literal, NamedTuple
+from typing import Any, Final, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,9 +21,10 @@ Choices = NDArray[Any]
 Head = Literal["categorical", "gaussian", "squashed"]
 """The odds of each action; PPO's means; or SAC's means and log spreads, ahead of a tanh."""
 
-SHALLOW, STANDARD, DEEP = (f"DEEP_CONVOLUTIONAL_NETWORK{end}" for end in ("_SHALLOW", "", "_DEEP"))
+SHALLOW: Final = "DEEP_CONVOLUTIONAL_NETWORK_SHALLOW"
+STANDARD, DEEP = "DEEP_CONVOLUTIONAL_NETWORK", "DEEP_CONVOLUTIONAL_NETWORK_DEEP"
 STEREO = "stereo, unless shallow"
-CONTROLS, HINTS = 2, 2
+CONTROLS, HINTS = 2, 8
 
 
 class Layers(NamedTuple):
@@ -48,7 +50,6 @@ LAYERS = {
     },
 }
 LIDAR_LAYERS = {"exact": (256, 256), "compact": (64, 64)}
-PEAK_LR = {None: 4e-3, "compact": 2e-3, "exact": 4e-4}
 
 
 class Architecture(NamedTuple):
@@ -60,6 +61,10 @@ class Architecture(NamedTuple):
     @property
     def image(self) -> str | None:
         return self.sensors.image if self.sensors.eyes else None
+
+    @property
+    def shares_embedding(self) -> bool:
+        return self.image == "compact"
 
 
 def architecture_of(sensors: Sensors, network: str, head: Head, actions: int) -> Architecture:
@@ -78,11 +83,12 @@ def initial_weights(architecture: Architecture, rng: np.random.Generator) -> Wei
     weights = _network("actor", architecture, 0, architecture.outputs, 0.01, rng)
     if architecture.head == "gaussian":
         weights["actor.log_spread"] = np.zeros((CONTROLS, 1), np.float32)
-    if architecture.head != "squashed":
-        return weights | _network("critic", architecture, HINTS, 1, 1.0, rng)
-    for critic in ("critic", "twin"):
-        own = _network(critic, architecture, CONTROLS, 1, 1.0, rng)
-        weights |= own | {f"slow_{name}": array.copy() for name, array in own.items()}
+    is_sac = architecture.head == "squashed"
+    for critic in ("critic", "twin") if is_sac else ("critic",):
+        own = _network(critic, architecture, HINTS + CONTROLS * is_sac, 1, 1.0, rng)
+        if architecture.shares_embedding:
+            own = {name: array for name, array in own.items() if ".middle." in name}
+        weights |= own | {f"slow_{name}": array.copy() for name, array in own.items() if is_sac}
     return weights
 
 
@@ -98,6 +104,16 @@ def for_new_actions(weights: Weights, old: Floats, new: Floats) -> Weights:
     return weights | {
         weight: weights[weight][nearest],
         bias: weights[bias][nearest] - np.log(heirs),
+    }
+
+
+def for_new_rays(weights: Weights, old: int, new: int) -> Weights:
+    """From a time trial to a race with objects, whose readings start unheeded; or back."""
+    firsts = {name: array for name, array in weights.items() if name.endswith("middle.0.weight")}
+    return weights | {
+        name: np.insert(np.delete(array, slice(new, old), axis=1), [old] * (new - old), 0, axis=1)
+        for name, array in firsts.items()
+        if new != old
     }
 
 

@@ -16,8 +16,8 @@ class Batch:
 
     observations: Observations
     """One more in time than the rest: the last is where the cars were when the batch was cut."""
-    metres_left: NDArray[np.float32]
-    """To the end of the lap, at each of those observations. The actor is never told."""
+    hints: NDArray[np.float32]
+    """For the critics, at each of those observations."""
     actions: Choices
     log_probs: NDArray[np.float32]
     rewards: Floats
@@ -33,7 +33,7 @@ class LearnerState:
     weights: Weights
     adam: Weights = field(default_factory=dict)
     reward_scale: float = 0.0
-    """The typical size of a return (PPO) or a reward (SAC), or 0 before any reward has been seen."""
+    """The typical return (PPO) or reward (SAC), or 0 before any reward has been seen."""
     schedule_steps: int = 0
     """Steps learned from since the start, or since the reward was last edited."""
 

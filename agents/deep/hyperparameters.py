@@ -30,17 +30,18 @@ class Hyperparameters(BaseModel):
         "stays constant. Without one, it starts high and falls as training goes on.",
     )
     discount_factor: float = Field(
-        0.97,
+        0.975,
         ge=0,
         le=1,
-        description="How much the next step's reward counts beside this one's. At 0.97 the car "
-        "cares about the next two seconds or so.",
+        description="How much the next step's reward counts beside this one's. At 0.975 the car "
+        "cares about the next three seconds or so.",
     )
-    beta_entropy: float = Field(
-        0.01,
+    beta_entropy: float | None = Field(
+        None,
         ge=0,
         le=1,
-        description="A bonus for staying undecided. More explores for longer; less settles sooner.",
+        description="A bonus for staying undecided. More explores for longer; less settles sooner. "
+        "If not set, it falls as training goes on.",
     )
     batch_size: int = Field(
         1024,
@@ -76,7 +77,7 @@ class Hyperparameters(BaseModel):
         description="SAC's bonus for staying undecided, beside a typical step's reward of 1.",
     )
     gae_lambda: float = Field(
-        0.9,
+        0.93,
         ge=0,
         le=1,
         description="How far an action is judged by real rewards rather than by the value "
@@ -129,7 +130,7 @@ def tuned_for(image: str | None, algorithm: str) -> dict[str, Any]:
     """Where our values for a camera or for SAC differ from the defaults."""
     values: dict[str, Any] = {}
     if image:
-        values |= {"batch_size": 512, "fleet_size": 128}
+        values |= {"batch_size": 256, "num_epochs": 1, "discount_factor": 0.97, "gae_lambda": 0.9}
     if image == "exact":
         values |= {"batch_size": 128, "fleet_size": 64}
     if algorithm == "sac":

@@ -11,19 +11,19 @@ from agents.deep.sac import SAC
 from agents.worker import Channel
 from tracks.errors import InputError
 
-MAX_THREADS = 4
+MAX_THREADS = 8
 
 
 def serve(channel: Channel) -> None:
-    """Answer a learner's arguments with its device, then each batch with a state and diagnostics."""
+    """Answer the arguments with a device, and each batch with a state and diagnostics."""
     torch.set_flush_denormal(True)  # the odds of a hopeless action fall that low, and crawl there
     torch.backends.cudnn.deterministic = True
     with suppress(EOFError):
         state, architecture, settings, seed = channel.receive()
-        # The actor and the critic each get their share of the cores that driving leaves.
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        share = min(max(((cores or 1) - 1) // 2, 1), MAX_THREADS)
-        torch.set_num_threads(share if architecture.image else 1)
+        # Driving takes one core, except while it waits for the long updates of an exact image.
+        threads = {None: 1, "compact": (cores or 1) - 1, "exact": cores or 1}[architecture.image]
+        torch.set_num_threads(min(max(threads, 1), MAX_THREADS))
         try:
             device = choose_device(
                 settings.device, state.weights, architecture, settings.batch_size

@@ -23,8 +23,6 @@ VALUE_LOSSES: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
     "huber": huber_loss,
     "mean squared error": mse_loss,
 }
-PIECE = 512
-"""Outputs for a large batch are worked out in pieces that fit the processor's cache."""
 
 
 class Inputs(NamedTuple):
@@ -58,7 +56,7 @@ class Network:
         return torch.from_numpy(single).to(self.device)
 
     def inputs(self, observations: Observations) -> Inputs:
-        images, readings = map(self.tensor, observations)
+        images, readings = self.tensor(observations.images), self.tensor(observations.readings)
         return Inputs(images.flatten(0, -4), readings.flatten(0, -2))
 
     def __call__(self, inputs: Inputs, extras: Tensor | None = None) -> Tensor:
@@ -90,16 +88,8 @@ class Network:
         return torch.addmm(bias, weight, signal.float())
 
     @torch.no_grad()
-    def outputs(self, inputs: Inputs, extras: Tensor | None = None) -> NDArray[np.float32]:
-        pieces = [slice(start, start + PIECE) for start in range(0, len(inputs.readings), PIECE)]
-        outputs = [
-            self(
-                Inputs(inputs.images[piece], inputs.readings[piece]),
-                None if extras is None else extras[:, piece],
-            )
-            for piece in pieces
-        ]
-        return torch.cat(outputs, dim=1).cpu().numpy()
+    def outputs(self, observations: Observations) -> NDArray[np.float32]:
+        return self(self.inputs(observations)).cpu().numpy()
 
     def saliency(self, inputs: Inputs) -> NDArray[np.float32]:
         """For one observation: how strongly each pixel sways its best action, or its steering."""
@@ -137,21 +127,31 @@ class Trainee(Network):
             for slot, shape in zip(ADAM_SLOTS, (tensor.shape, tensor.shape, (1,)), strict=True):
                 array = state.adam.setdefault(f"{slot}.{name}.{key}", np.zeros(shape, np.float32))
                 self._adam[f"{slot}.{name}.{key}"] = torch.from_numpy(array).to(device)
-        self._slots = [list(self._adam.values())[slot::3] for slot in range(3)]
-
-    def descend(self, loss: Tensor, lr: float) -> None:
-        # The function, not torch.optim.Adam: the class takes a second to import torch's compiler.
-        weights = list(self.weights.values())
-        gradients = [gradient.contiguous() for gradient in torch.autograd.grad(loss, weights)]
-        means, squares, steps = self._slots
-        adam(
-            weights, gradients, means, squares, [], steps, fused=True,
-            lr=lr, beta1=0.9, beta2=0.999, eps=1e-5, weight_decay=0, amsgrad=False, maximize=False,
-        )  # fmt: skip
+        self.rows = [
+            (tensor, *(self._adam[f"{slot}.{name}.{key}"] for slot in ADAM_SLOTS))
+            for key, tensor in self.weights.items()
+        ]
+        """Each weight, with what Adam keeps for it."""
 
     def keep(self) -> None:
         self.store(self._state.weights)
         _store(self._state.adam, self._adam)
+
+
+def descend(loss: Tensor, lr: float, *trainees: Trainee) -> None:
+    """One step of Adam: the function, since the class takes a second to import torch's compiler."""
+    rows = [row for trainee in trainees for row in trainee.rows]
+    found = torch.autograd.grad(loss, [row[0] for row in rows], allow_unused=True)
+    used = [
+        (slope.contiguous(), *row)
+        for slope, row in zip(found, rows, strict=True)
+        if slope is not None
+    ]
+    gradients, weights, means, squares, steps = map(list, zip(*used, strict=True))
+    adam(
+        weights, gradients, means, squares, [], steps, fused=True,
+        lr=lr, beta1=0.9, beta2=0.999, eps=1e-5, weight_decay=0, amsgrad=False, maximize=False,
+    )  # fmt: skip
 
 
 def choose_device(wanted: str, weights: Weights, architecture: Architecture, batch: int) -> str:
@@ -168,10 +168,10 @@ def choose_device(wanted: str, weights: Weights, architecture: Architecture, bat
     def seconds(device: str) -> float:
         state = LearnerState({name: array.copy() for name, array in weights.items()})
         actor, least = Trainee("actor", state, architecture, device), math.inf
-        inputs = actor.inputs(blank_observations(architecture.sensors, min(batch, PIECE)))
+        inputs = actor.inputs(blank_observations(architecture.sensors, min(batch, 512)))
         for _ in range(4):
             started = time.perf_counter()
-            actor.descend(actor(inputs).sum() + sum(w.sum() for w in actor.weights.values()), 0)
+            descend(actor(inputs).sum(), 0, actor)
             next(iter(actor.weights.values())).sum().item()  # waits for the device
             least = min(least, time.perf_counter() - started)
         return least

@@ -32,7 +32,7 @@ class Policy:
     def outputs(self, observations: Observations) -> NDArray[np.float32]:
         """A row for each output and a column for each car."""
         if self._network:
-            return self._network.outputs(self._network.inputs(observations))
+            return self._network.outputs(observations)
         signal = observations.readings.T
         for layer, (weight, bias) in enumerate(self._layers):
             if layer:
@@ -72,7 +72,8 @@ def _categorical(
 ) -> tuple[Choices, LogProbs]:
     logits -= logits.max(axis=0)
     cumulative = np.exp(logits).cumsum(axis=0)
-    total, luck = cumulative[-1], rng.random(logits.shape[1])
+    total = cumulative[-1]
+    luck = rng.random(len(total))
     if epsilon is None:
         actions = (cumulative[:-1] <= total * luck).sum(axis=0)
     else:

@@ -1,7 +1,6 @@
 """Proximal policy optimisation (Schulman et al., 2017), with generalised advantage estimation."""
 
 import math
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import torch
@@ -11,18 +10,15 @@ from torch import Tensor
 from agents.deep.architecture import Architecture
 from agents.deep.experience import Batch, Diagnostics, LearnerState
 from agents.deep.hyperparameters import Hyperparameters
-from agents.deep.network import VALUE_LOSSES, Inputs, Trainee
+from agents.deep.network import VALUE_LOSSES, Inputs, Trainee, descend
 from agents.deep.policy import LOG_SPREADS
-from agents.deep.scales import RewardScale, scheduled_lr
+from agents.deep.reward_scale import RewardScale
+from agents.deep.schedules import scheduled_entropy, scheduled_lr
 from tracks.track import Floats
 
 CLIP = 0.2
-import os
-
-HINT = float(os.environ.get("HINT", 2))
-HINT_METRES = np.array([4, 16], np.float32)
-"""A finished lap is terminal, and no sensor shows it coming. The critic is told how near it is, on
-these scales, or the shock at each finish would drown what the actions earned."""
+PIECE = 512
+"""Values are worked out in pieces that fit the processor's cache."""
 
 
 def gae(
@@ -60,15 +56,12 @@ class PPO:
         self._scale = RewardScale(state, settings.discount_factor)
         self.actor = Trainee("actor", state, architecture, device)
         self.critic = Trainee("critic", state, architecture, device)
-        # Convolutions leave Python free for long enough that the critic can learn on another core.
-        self._beside = None
-        if architecture.image and device == "cpu":
-            self._beside = ThreadPoolExecutor(1, initializer=lambda: torch.set_flush_denormal(True))
+        self._embedder = self.actor if architecture.shares_embedding else self.critic
 
     def update(self, batch: Batch) -> Diagnostics:
         settings, tensor = self._settings, self.actor.tensor
         inputs = self.actor.inputs(batch.observations)
-        hints = tensor(np.exp(-batch.metres_left.reshape(-1, 1).clip(0) / HINT_METRES)) * HINT
+        hints = tensor(batch.hints).flatten(0, 1)
         values = self._values(inputs, hints, batch)
         advantages = gae(
             self._scale.scaled(batch), values, batch.ended, settings.discount_factor,
@@ -80,6 +73,8 @@ class PPO:
         advantages = (advantages - driven.mean()) / (driven.std() + 1e-8)
 
         lr = settings.lr or scheduled_lr(self.state.schedule_steps, self._architecture)
+        if (beta := settings.beta_entropy) is None:
+            beta = scheduled_entropy(self.state.schedule_steps, self._architecture)
         steps = np.flatnonzero(batch.driving)
         size = min(settings.batch_size, len(steps))
         epochs = [
@@ -87,31 +82,29 @@ class PPO:
             for _ in range(settings.num_epochs)
         ]
         minibatches = tensor(np.concatenate(epochs)).view(-1, size)
-        b_actions, b_log_probs, b_advantages, b_returns = (
-            tensor(column).flatten(0, 1)
-            for column in (batch.actions, batch.log_probs, advantages, returns)
-        )
-
-        def teach_critic() -> None:
-            for minibatch in minibatches:
-                mb_values = self.critic(inputs.at(minibatch), hints.index_select(0, minibatch).T)[0]
-                loss = VALUE_LOSSES[settings.loss_type](mb_values, b_returns[minibatch])
-                self.critic.descend(loss, lr)
-
-        lesson = self._beside.submit(teach_critic) if self._beside else teach_critic()
+        b_actions = tensor(batch.actions).flatten(0, 1)
+        b_targets = tensor(np.stack([batch.log_probs, advantages, returns], axis=-1)).flatten(0, 1)
         for minibatch in minibatches:
-            log_probs, entropy = self._judge(inputs.at(minibatch), b_actions[minibatch])
-            log_ratio = log_probs - b_log_probs[minibatch]
+            mb_inputs, mb_hints = inputs.at(minibatch), hints.index_select(0, minibatch).T
+            mb_log_probs, mb_advantages, mb_returns = b_targets.index_select(0, minibatch).T
+            seen = self.actor.embed(mb_inputs)
+            log_probs, entropy = self._judge(seen, b_actions.index_select(0, minibatch))
             # An e-greedy action may have had next to no chance, and its ratio would overflow.
-            objective = clipped_objective(log_ratio.clamp(max=5).exp(), b_advantages[minibatch])
-            self.actor.descend(-objective - settings.beta_entropy * entropy, lr)
-        if lesson:
-            lesson.result()
+            log_ratio = (log_probs - mb_log_probs).clamp(max=5)
+            seen = seen if self._embedder is self.actor else self.critic.embed(mb_inputs)
+            loss = (
+                VALUE_LOSSES[settings.loss_type](
+                    self.critic.conclude(seen, mb_hints)[0], mb_returns
+                )
+                - clipped_objective(log_ratio.exp(), mb_advantages)
+                - beta * entropy
+            )
+            descend(loss, lr, self.actor, self.critic)
         self.actor.keep()
         self.critic.keep()
         self.state.schedule_steps += len(steps)
 
-        drift = log_ratio.detach().clamp(max=5).cpu().numpy()
+        drift = log_ratio.detach().cpu().numpy()
         return Diagnostics(
             entropy=entropy.item(),
             kl=float(np.mean(np.expm1(drift) - drift)),
@@ -120,19 +113,23 @@ class PPO:
             lr=lr,
         )
 
+    @torch.no_grad()
     def _values(self, inputs: Inputs, hints: Tensor, batch: Batch) -> NDArray[np.float32]:
         """Indexed [time, car], and 0 while a car is parked."""
         needed = np.vstack([batch.driving, batch.driving[-1:]])
-        if not needed.all():
-            rows = self.critic.tensor(np.flatnonzero(needed))
-            inputs, hints = inputs.at(rows), hints[rows]
+        pieces = [
+            self.critic.conclude(
+                self._embedder.embed(inputs.at(rows)), hints.index_select(0, rows).T
+            )
+            for rows in torch.split(self.critic.tensor(np.flatnonzero(needed)), PIECE)
+        ]
         values = np.zeros(needed.shape, np.float32)
-        values[needed] = self.critic.outputs(inputs, hints.T)[0]
+        values[needed] = torch.cat(pieces, dim=1)[0].cpu().numpy()
         return values
 
-    def _judge(self, inputs: Inputs, actions: Tensor) -> tuple[Tensor, Tensor]:
+    def _judge(self, embedding: Tensor, actions: Tensor) -> tuple[Tensor, Tensor]:
         """The log probability of each action under the policy as it is now, and its entropy."""
-        outputs = self.actor(inputs)
+        outputs = self.actor.conclude(embedding)
         if self._architecture.head == "categorical":
             log_probs = outputs.log_softmax(0)
             entropy = (log_probs.exp() * log_probs).sum() / -len(actions)

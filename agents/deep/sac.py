@@ -1,6 +1,7 @@
 """Soft actor-critic (Haarnoja et al., 2018), with twin critics and a fixed entropy weight."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 import torch
@@ -10,12 +11,14 @@ from torch.nn.functional import softplus
 from agents.deep.architecture import CONTROLS, Architecture
 from agents.deep.experience import Batch, Diagnostics, LearnerState
 from agents.deep.hyperparameters import Hyperparameters
-from agents.deep.network import VALUE_LOSSES, Inputs, Network, Trainee
+from agents.deep.network import VALUE_LOSSES, Network, Trainee, descend
 from agents.deep.policy import LOG_SPREADS
-from agents.deep.replay import Replay
-from agents.deep.scales import RewardScale, scheduled_lr
+from agents.deep.replay import SPAN, Replay
+from agents.deep.reward_scale import RewardScale
+from agents.deep.schedules import scheduled_lr
+from sim.race.sensors import Observations
 
-REPLAYS = 8
+REPLAYS = 4
 """How often a step is learned from, on average."""
 TAU = 0.01
 TYPICAL_VALUE = 5.0
@@ -44,7 +47,8 @@ class SAC:
     ) -> None:
         self.state, self._architecture, self._settings = state, architecture, settings
         self._rng = np.random.default_rng(seed)
-        self._scale, self._replay = RewardScale(state, gamma=0.0), Replay(architecture.sensors)
+        self._scale = RewardScale(state, gamma=0.0)
+        self._replay = Replay(architecture.sensors, settings.discount_factor)
         self.actor = Trainee("actor", state, architecture, device)
         names = "critic", "twin"
         self.critics = [Trainee(name, state, architecture, device) for name in names]
@@ -57,32 +61,30 @@ class SAC:
         steps = int(batch.driving.sum())
         lr = settings.lr or scheduled_lr(self.state.schedule_steps, self._architecture) / 2
         unit = TYPICAL_VALUE * max(1 - settings.discount_factor, 0.01)
-        alpha = settings.sac_alpha * unit
+        alpha, shares = settings.sac_alpha * unit, self._architecture.shares_embedding
 
         for _ in range(math.ceil(steps * REPLAYS / settings.batch_size)):
             drawn = self._replay.draw(settings.batch_size, self._rng)
-            before, after = self.actor.inputs(drawn.before), self.actor.inputs(drawn.after)
-            rewards = np.clip(drawn.rewards / (self.state.reward_scale or 1), -1e4, 1e4) * unit
-            with torch.no_grad():
-                actions, log_probs = self._act(after)
-                future = torch.minimum(*(slow(after, actions)[0] for slow in self._slow))
-                discounts = tensor(settings.discount_factor * ~drawn.ended)
-                targets = tensor(rewards) + discounts * (future - alpha * log_probs)
-
-            embeddings = []
-            for critic in self.critics:
-                embeddings.append(critic.embed(before))
-                values = critic.conclude(embeddings[-1], tensor(drawn.actions).T)[0]
-                critic.descend(VALUE_LOSSES[settings.loss_type](values, targets), lr)
-
-            actions, log_probs = self._act(before)
-            worth = torch.minimum(
-                *(
-                    critic.conclude(embedding.detach(), actions)[0]
-                    for critic, embedding in zip(self.critics, embeddings, strict=True)
-                )
+            hints, later_hints = tensor(drawn.before.hints).T, tensor(drawn.after.hints).T
+            rewards = (
+                np.clip(drawn.rewards / (self.state.reward_scale or 1), -1e4, 1e4) * SPAN * unit
             )
-            self.actor.descend((alpha * log_probs - worth).mean(), lr)
+            with torch.no_grad():
+                seen, *seen_by_slow = self._embeddings(drawn.after.observations, self._slow)
+                actions, log_probs = self._act(seen)
+                future = torch.minimum(*_values(self._slow, seen_by_slow, later_hints, actions))
+                targets = tensor(rewards) + tensor(drawn.discounts) * (future - alpha * log_probs)
+
+            seen, *seen_by_critics = self._embeddings(drawn.before.observations, self.critics)
+            values, twins = _values(self.critics, seen_by_critics, hints, tensor(drawn.actions).T)
+            miss = VALUE_LOSSES[settings.loss_type]
+            descend(miss(values, targets) + miss(twins, targets), lr, self.actor, *self.critics)
+
+            # Layers that are shared learn from the critics alone.
+            actions, log_probs = self._act(seen.detach() if shares else seen)
+            fixed = [embedding.detach() for embedding in seen_by_critics]
+            worth = torch.minimum(*_values(self.critics, fixed, hints, actions))
+            descend((alpha * log_probs - worth).mean(), lr, self.actor)
             for slow, critic in zip(self._slow, self.critics, strict=True):
                 for name, weight in slow.weights.items():
                     weight.lerp_(critic.weights[name].detach(), TAU)
@@ -95,6 +97,20 @@ class SAC:
         unexplained = (targets - values).var(correction=0) / (targets.var(correction=0) + 1e-12)
         return Diagnostics(-log_probs.mean().item(), None, None, 1 - unexplained.item(), lr)
 
-    def _act(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
-        noise = self._rng.standard_normal((CONTROLS, len(inputs.readings)), np.float32)
-        return squash(self.actor(inputs), self.actor.tensor(noise))
+    def _embeddings(self, observations: Observations, critics: Sequence[Network]) -> list[Tensor]:
+        """The actor's, then each critic's."""
+        inputs = self.actor.inputs(observations)
+        own, shares = self.actor.embed(inputs), self._architecture.shares_embedding
+        return [own, *(own if shares else critic.embed(inputs) for critic in critics)]
+
+    def _act(self, embedding: Tensor) -> tuple[Tensor, Tensor]:
+        noise = self._rng.standard_normal((CONTROLS, embedding.shape[1]), np.float32)
+        return squash(self.actor.conclude(embedding), self.actor.tensor(noise))
+
+
+def _values(
+    critics: Sequence[Network], embeddings: list[Tensor], hints: Tensor, actions: Tensor
+) -> tuple[Tensor, Tensor]:
+    extras = torch.cat([hints, actions])
+    one, other = (c.conclude(seen, extras)[0] for c, seen in zip(critics, embeddings, strict=True))
+    return one, other

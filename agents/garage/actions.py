@@ -10,6 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 from agents.deep.architecture import Choices
 from sim.race.cars import Car
 from tracks.track import Floats
+from tracks.validation import validated
 
 MIN_ACTIONS, MAX_ACTIONS = 2, 500
 STEERING_LIMITS, SPEED_LIMITS = (-180, 180), (0, 100)
@@ -65,14 +66,28 @@ class Ranges(BaseModel):
                 raise ValueError(f"Make {name}'s low less than its high, from {least} to {most}")
         return self
 
+    @property
+    def ends(self) -> list[Action]:
+        """Both lows, then both highs."""
+        angle, speed = self.steering_angle, self.speed
+        return [
+            Action(steering_angle=angle.low, speed=speed.low),
+            Action(steering_angle=angle.high, speed=speed.high),
+        ]
+
+    @classmethod
+    def between(cls, low: Action, high: Action) -> "Ranges":
+        """Raises InputError if they are out of order."""
+        spans = {name: {"low": least, "high": getattr(high, name)} for name, least in low}
+        return validated(cls, spans)
+
     @classmethod
     def spanning(cls, actions: Sequence[Action]) -> "Ranges":
         lock = max(abs(action.steering_angle) for action in actions) or 30
-        speeds = [action.speed for action in actions]
-        top = max(speeds) or 1
-        return cls(
-            steering_angle=Range(low=-lock, high=lock),
-            speed=Range(low=min(speeds) if min(speeds) < top else top / 2, high=top),
+        slowest, fastest = min(a.speed for a in actions), max(a.speed for a in actions) or 1
+        slowest = slowest if slowest < fastest else fastest / 2
+        return cls.between(
+            Action(steering_angle=-lock, speed=slowest), Action(steering_angle=lock, speed=fastest)
         )
 
     def __str__(self) -> str:
@@ -138,7 +153,7 @@ class Continuous:
 
     def __init__(self, ranges: Ranges) -> None:
         self._ranges = ranges
-        self._low, self._high = np.array([(span.low, span.high) for _, span in ranges]).T
+        self._low, self._high = Discrete(ranges.ends).table
         axes = map(np.linspace, self._low, self._high, self.GRID)
         self.table: Floats = np.array(list(product(*axes)))
         self.landmarks = [Action(steering_angle=a, speed=speed) for a, speed in self.table]

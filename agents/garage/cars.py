@@ -1,6 +1,7 @@
-"""Find a car by name or path: those of DeepRacer's versions, then those that the user has fitted."""
+"""Find a car by name or path: ours for DeepRacer's versions, then those that the user fitted."""
 
 import json
+from itertools import count
 from pathlib import Path
 
 from pydantic import Field, create_model
@@ -40,8 +41,9 @@ def load_car(name_or_path: str) -> tuple[str, Car]:
     return path.stem, Car(**validated(schema, values, str(path)).model_dump())
 
 
-def new_car_file(name: str) -> Path:
+def new_car_file(name: str | None) -> Path:
     """Where a car of this name would be saved. It must be no other car's."""
+    name = name or next(f"fitted-{n}" for n in count(1) if f"fitted-{n}" not in fitted_cars())
     require_file_name(name)
     if name.casefold() in CARS:
         raise InputError(f"{name} is one of Hairpin's own cars. Choose another --name.")

@@ -3,11 +3,9 @@
 import re
 from typing import Annotated, Literal
 
-import numpy as np
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from sim.race.rules import Rules, Traffic
-from tracks.track import Floats
 from tracks.validation import ANY_CASE
 
 MAX_OBJECTS = 50
@@ -19,7 +17,7 @@ def _race_name(value: object) -> str:
     return re.sub(r"[-\s]", "_", str(value).strip().upper())
 
 
-def _places(positions: str) -> Floats:
+def _places(positions: str) -> list[tuple[float, float]]:
     try:
         pairs = [item.split(",") for item in positions.split(";") if item.strip()]
         places = [(float(share), float(lane)) for share, lane in pairs]
@@ -30,7 +28,7 @@ def _places(positions: str) -> Floats:
             f"Give up to {MAX_OBJECTS} shares of the lap, each with 1 for the inner lane or -1 "
             "for the outer, as in 0.25,1;0.6,-1"
         )
-    return np.array(places).reshape(-1, 2)
+    return places
 
 
 def _positions(text: str) -> str:
@@ -82,10 +80,13 @@ class Practice(BaseModel):
         le=1000,
         description="The fewest laps by which a checkpoint is judged. Hairpin drives at least 16.",
     )
-    best_model_metric: Annotated[Literal["progress", "reward", "laptime"], ANY_CASE] = Field(
-        "progress",
-        alias="DR_TRAIN_BEST_MODEL_METRIC",
-        description="What makes a checkpoint the best.",
+    best_model_metric: Annotated[Literal["race", "progress", "reward", "laptime"], ANY_CASE] = (
+        Field(
+            "race",
+            alias="DR_TRAIN_BEST_MODEL_METRIC",
+            description="What makes a checkpoint the best. Race, which is Hairpin's own, is the time "
+            "that a lap may be expected to take, penalties included.",
+        )
     )
 
 

@@ -1,5 +1,6 @@
 """Judge a policy by its best actions alone."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -18,7 +19,10 @@ from sim.race.warm_up import warm_up
 from tracks.errors import InputError
 from tracks.track import Floats, Track
 
-QUALIFYING_TRIALS, TRIALS_IN_TRAFFIC = 16, 64
+QUALIFYING_TRIALS = 16
+"""Twice as many without a camera, where they cost little, and twice again among objects."""
+RESTART_SECONDS = 1.0
+"""About what a start from rest costs, on top of a penalty."""
 STALL_STEPS = 10 * STEPS_PER_SECOND
 """A qualifying car that gains no ground in this many steps is circling, and is stopped."""
 
@@ -95,7 +99,8 @@ class Qualifying:
     def __init__(self, run: Run) -> None:
         record, settings = run.record, run.record.settings
         rules = settings.rules()
-        usual = TRIALS_IN_TRAFFIC if rules.traffic.objects else QUALIFYING_TRIALS
+        usual = QUALIFYING_TRIALS * (1 if run.architecture.image else 2)
+        usual *= 2 if rules.traffic.objects else 1
         trials = max(usual, 4 * len(run.tracks), settings.min_eval_trials)
         rules = rules._replace(start_offset=0.0, start_advance=1 / trials)
         self._fleet = Fleet(
@@ -130,9 +135,13 @@ class Qualifying:
                 reached = np.maximum(reached, cars["progress"])
         self.path, self.steps_driven = np.array(path), steps * len(fleet)
         lap_times = cars["lap_time"][cars["laps"] > 0]
+        progress, rules = float(np.maximum(cars["progress"], 0).mean()), fleet.rules
+        penalties = np.where(cars["is_crashed"], rules.collision_penalty, rules.off_track_penalty)
+        seconds = cars["race_time"] + (penalties + RESTART_SECONDS) * (cars["laps"] == 0)
         return Score(
-            progress=float(np.maximum(cars["progress"], 0).mean()),
+            progress=progress,
             clean_share=len(lap_times) / len(fleet),
             lap_s=float(lap_times.mean()) if len(lap_times) else None,
+            race_lap_s=float(seconds.mean()) * 100 / progress if progress else math.inf,
             reward=earned,
         )

@@ -25,17 +25,26 @@ class Score(NamedTuple):
     clean_share: float
     lap_s: float | None
     """The mean over the laps that were finished."""
+    race_lap_s: float = math.inf
+    """The time driven and the penalties earned, for each lap's worth of progress."""
     reward: float = 0.0
     """An episode's mean, if checkpoints are ranked by it."""
 
     def rank(self, metric: str) -> tuple[float, ...]:
         quickness = -(self.lap_s or math.inf)
-        first = {"progress": (), "reward": (self.reward,), "laptime": (self.clean_share, quickness)}
+        first = {
+            "race": (-self.race_lap_s,),
+            "progress": (),
+            "reward": (self.reward,),
+            "laptime": (self.clean_share, quickness),
+        }
         return *first[metric], self.progress, quickness
 
     def __str__(self) -> str:
         if self.clean_share == 1:
             return f"{self.lap_s:.2f} s"
+        if self.clean_share >= 0.5:
+            return f"{self.lap_s:.2f} s, {min(self.clean_share, 0.99):.0%} clean"
         return f"{min(self.progress, 99):.0f}% of a lap"
 
 

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 
 from agents.deep.architecture import SHALLOW, Architecture, Head, architecture_of
 from agents.garage.actions import MAX_ACTIONS, MIN_ACTIONS, Action, Ranges, space_of
+from agents.garage.settings import Settings
 from sim.race.sensors import EYES, LIDARS, Sensors
 from tracks.errors import InputError
 from tracks.validation import ANY_CASE, validated
@@ -54,10 +55,16 @@ class Metadata(BaseModel):
     training_algorithm: Annotated[Algorithm, ANY_CASE] = "clipped_ppo"
     version: float = Field(1, allow_inf_nan=False)
 
-    def architecture(self, sensor: list[str], image: str) -> Architecture:
+    def architecture(self, sensor: list[str], settings: Settings) -> Architecture:
         """With these sensors, which may be other than the file's."""
         main, *lidar = sensor
-        sensors = Sensors(main, image, next(iter(lidar), None), **self.lidar_config.model_dump())
+        sensors = Sensors(
+            main,
+            settings.image,
+            next(iter(lidar), None),
+            **self.lidar_config.model_dump(),
+            sees_objects=bool(settings.traffic().objects),
+        )
         head: Head = "gaussian" if isinstance(self.action_space, Ranges) else "categorical"
         head = "squashed" if self.training_algorithm == "sac" else head
         actions = len(space_of(self.action_space).landmarks)
@@ -77,7 +84,7 @@ def read_metadata(values: Mapping[str, Any], path: str) -> Metadata:
     metadata: Metadata = validated(_Continuous if is_continuous else _Discrete, values, path)
     if metadata.training_algorithm == "sac" and not is_continuous:
         raise InputError(
-            f'{path}: SAC needs a continuous action space. Set training_algorithm to "clipped_ppo", '
+            f'{path}: SAC needs continuous actions. Set training_algorithm to "clipped_ppo", '
             'or give {"steering_angle": {"low": -30, "high": 30}, "speed": {"low": 1, "high": 3}}.'
         )
     return metadata

@@ -108,13 +108,13 @@ class Model:
         return self._with_file(REWARD_FILE, text.encode(encoding, "backslashreplace"))
 
     def with_actions(self, actions: list[Action] | Ranges) -> "Model":
-        if actions == self.actions:
-            return self
-        return self.with_values(METADATA_FILE, action_values(actions))
+        return self.with_metadata(action_space=actions)
 
     def with_metadata(self, **values: Any) -> "Model":
         """Only the values that differ are written."""
         changes = {key: v for key, v in values.items() if v != getattr(self.metadata, key)}
+        if "action_space" in changes:
+            changes |= action_values(changes["action_space"])
         return self.with_values(METADATA_FILE, changes) if changes else self
 
     def with_car(self, car: str) -> "Model":

@@ -9,6 +9,7 @@ from agents.deep.experience import Batch
 from agents.deep.hyperparameters import Hyperparameters
 from agents.deep.policy import Policy
 from agents.garage.actions import ActionSpace
+from agents.garage.hints import Hints
 from agents.garage.reels import RECORDED_CARS, steps_of
 from sim.jit import Records
 from sim.race.fleet import Fleet
@@ -61,6 +62,7 @@ class Rollout:
         self._steps = max(
             min(steps, MAX_BATCH_BYTES // fleet.sensors.bytes_a_step // len(fleet)), 1
         )
+        self._hints = Hints(fleet)
         self._rng = np.random.default_rng(seed)
         self._earned = np.zeros(len(fleet))
         self.steps_in_hand = 0
@@ -76,13 +78,13 @@ class Rollout:
         recorded = fleet.reports[:RECORDED_CARS]
         fleet.restart()
         seen = blank_observations(fleet.sensors, self._steps + 1, len(fleet))
-        metres_left = np.empty((self._steps + 1, len(fleet)), np.float32)
-        (seen.images[0], seen.readings[0]), metres_left[0] = fleet.observations, fleet.metres_left()
+        seen.images[0], seen.readings[0] = fleet.observations
+        self._hints.start()
         for time in range(1, self._steps + 1):
             driving = ~parked
             epsilon = self._settings.epsilon(steps_so_far + self.steps_in_hand)
             actions, log_probs = policy.sample(fleet.observations, self._rng, epsilon)
-            fleet.step(self._space.commands(actions))
+            fleet.step(commands := self._space.commands(actions))
             rewards = self._rewards()
             self._earned += rewards
             ended = just_ended.copy()
@@ -95,12 +97,12 @@ class Rollout:
                 if self._is_sliced:
                     fleet.restart()
             seen.images[time], seen.readings[time] = fleet.observations
-            metres_left[time] = fleet.metres_left()
+            self._hints.add(commands, ended)
             if is_cut or (finishers and not self._is_sliced and parked.all()):
                 break
         self.steps_in_hand = 0
-        used, columns = slice(len(rows) + 1), map(np.array, zip(*rows, strict=True))
-        batch = Batch(seen.at(used), metres_left[used], *columns)
+        hints = self._hints.table() * self._is_sliced  # counted episodes learn as DeepRacer's do
+        batch = Batch(seen.at(slice(len(hints))), hints, *map(np.array, zip(*rows, strict=True)))
         table = np.frombuffer(reports, recorded.dtype).reshape(len(rows), -1)
         steps = steps_of(table, batch.actions[:, :RECORDED_CARS], batch.rewards[:, :RECORDED_CARS])
         return Iteration(batch, endings, steps)

@@ -13,7 +13,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field, field_serializer
 
-from agents.deep.architecture import Architecture, Weights, for_new_actions
+from agents.deep.architecture import Architecture, Weights, for_new_actions, for_new_rays
 from agents.deep.experience import LearnerState
 from agents.deep.hyperparameters import Hyperparameters, tuned_for
 from agents.garage.cars import load_car
@@ -87,7 +87,7 @@ class Run:
 
     @cached_property
     def architecture(self) -> Architecture:
-        return self.model.metadata.architecture(self.record.sensor, self.record.settings.image)
+        return self.model.metadata.architecture(self.record.sensor, self.record.settings)
 
     @property
     def reels(self) -> Path:
@@ -156,7 +156,7 @@ def create_run(
     sensors = [SENSORS[sensor]] if sensor else parent.sensor if parent else model.metadata.sensor
     ignored = set(Hyperparameters.model_fields) if tuned else None
     given = model.settings.model_dump(exclude_unset=True, exclude=ignored) | overrides
-    architecture = model.metadata.architecture(sensors, validated(Settings, given).image)
+    architecture = model.metadata.architecture(sensors, validated(Settings, given))
     defaults = tuned_for(architecture.image, model.metadata.training_algorithm)
     facts = {
         "model": model.name,
@@ -213,7 +213,7 @@ def _inherited(parent: Run, model: Model, architecture: Architecture) -> Weights
     old = parent.architecture
     for what, differs in (
         ("sensors", old.sensors.image_shape != architecture.sensors.image_shape),
-        ("sensors", old.sensors.readings_size != architecture.sensors.readings_size),
+        ("sensors", old.sensors.lidar_size != architecture.sensors.lidar_size),
         ("layers", old.layers != architecture.layers),
         ("kind of actions or algorithm", old.head != architecture.head),
     ):
@@ -223,6 +223,7 @@ def _inherited(parent: Run, model: Model, architecture: Architecture) -> Weights
                 f"their {what}. Make them alike, or leave out --from."
             )
     weights = parent.checkpoint("best").learner.weights
+    weights = for_new_rays(weights, old.sensors.rays_size, architecture.sensors.rays_size)
     if architecture.head != "categorical":
         return weights
     return for_new_actions(weights, parent.model.space.table, model.space.table)

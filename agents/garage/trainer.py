@@ -189,7 +189,8 @@ class Trainer:
         # Often while the policy changes fast, but never so often that long laps eat the time.
         gap = min(self._last.learner.schedule_steps // 16, MAX_STEPS_BETWEEN_EVALUATIONS)
         self._evaluated_at = tally.steps
-        self._next_evaluation = tally.steps + max(gap, 5 * self._qualify.steps_driven // 2)
+        cost = self._qualify.steps_driven * (12 if self._run.architecture.image else 1)
+        self._next_evaluation = tally.steps + max(gap, cost)
 
     def _consider(self, checkpoint: Checkpoint) -> tuple[Score, bool]:
         score = self._qualify(self._policy_of(checkpoint))

@@ -1,5 +1,6 @@
 """The trainer's process, from start-up to its last message."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -67,6 +68,7 @@ def _train(
                     host.load(on_copy)
                 channel.send(Preparing("Loading the learner", 0.9))
                 trainer.connect_learner()
+                gc.set_threshold(50_000)  # a step's `params` are thousands of short-lived lists
                 channel.send(trainer.finish(trainer.train()))
             except StoppedError:
                 channel.send(trainer.finish("stopped"))

@@ -4,12 +4,14 @@ A window is 15 recorded steps. Its commands are replayed from a first state that
 from its first pose and the four before; its error is how far apart the two noses end.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from agents.logs.simtrace import read_trace, trace_files
 from sim.jit import Records
 from sim.race.cars import BOUNDS, NOSE, TURNING_LENGTH, Car
 from sim.race.motion import replay
@@ -40,7 +42,7 @@ class Windows(NamedTuple):
     orders: Floats
     """Steering, speed and seconds: first those that led to the first pose, then to each other."""
     episodes: NDArray[np.intp]
-    """Counted from 0 in each trace."""
+    """Counted from 0 in each trace, over those long enough to have a window."""
 
     def where(self, chosen: NDArray[np.bool_] | NDArray[np.intp]) -> "Windows":
         return Windows(self.poses[chosen], self.orders[chosen], self.episodes[chosen])
@@ -55,6 +57,22 @@ class Fidelity(NamedTuple):
     median_error_m: float
     recorded_lateral_p99: float
     replayed_lateral_p99: float
+
+
+def read_windows(path: Path) -> Windows:
+    """Of a file, or of all those in a folder, whose episodes are then counted through."""
+    parts: list[Windows] = []
+    for file in trace_files(path):
+        part = cut_windows(read_trace(file))
+        if len(part.poses):
+            earlier = parts[-1].episodes[-1] + 1 if parts else 0
+            parts.append(part._replace(episodes=part.episodes + earlier))
+    if not parts:
+        raise InputError(
+            f"{path}: no episode has {BEFORE + HORIZON + 1} steps of driving in a row. "
+            "Give a log from later in the training."
+        )
+    return joined(parts)
 
 
 def cut_windows(steps: Records) -> Windows:
@@ -75,8 +93,9 @@ def cut_windows(steps: Records) -> Windows:
     # A row is stamped a step after its pose was sampled. Half of a stamp's jitter is real.
     seconds = np.where(follows & (seconds >= 0) & (seconds < 0.3), seconds, STEP_SECONDS)
     orders = np.column_stack([steps["steer"], steps["throttle"], (seconds + STEP_SECONDS) / 2])
-    episodes = np.cumsum(np.diff(steps["episode"], prepend=steps["episode"][0]) != 0)
-    return Windows(poses[index], orders[np.maximum(index - 1, 0)], episodes[ends])
+    episodes = np.cumsum(np.diff(steps["episode"], prepend=-1) != 0)[ends]
+    numbered = np.unique(episodes, return_inverse=True)[1]
+    return Windows(poses[index], orders[np.maximum(index - 1, 0)], numbered)
 
 
 def joined(parts: Sequence[Windows]) -> Windows:
@@ -104,13 +123,18 @@ def score(car: Car, windows: Windows) -> Fidelity:
     )
 
 
+def best_suited(cars: Mapping[str, Car], windows: Windows) -> str:
+    sample = windows.where(_spread(len(windows.poses), MAX_FIT_WINDOWS))
+    return min(cars, key=lambda name: score(cars[name], sample).median_error_m)
+
+
 def lateral_acceleration(poses: Floats, seconds: Floats) -> Floats:
     """Of the car's centre, from its mean velocities over two successive thirds of a second."""
     centres, times = _centres(poses), seconds.cumsum(axis=1)
     velocities = (centres[:, 5:] - centres[:, :-5]) / (times[:, 5:] - times[:, :-5])
     first, second = velocities[:, :-5], velocities[:, 5:]
     change = (second - first) / ((times[:, 10:] - times[:, :-10]) / 2)
-    return np.abs((change * np.exp(-1j * np.angle(first + second))).imag)
+    return np.asarray(np.abs((change * np.exp(-1j * np.angle(first + second))).imag))
 
 
 def fit(start: Car, traces: Sequence[Windows], on_progress: Callable[[float], None]) -> Car:
@@ -136,7 +160,8 @@ def fit(start: Car, traces: Sequence[Windows], on_progress: Callable[[float], No
         on_progress(calls / (most_steps * (len(BOUNDS) + 1)))
         predicted = predict(with_values(values), windows)
         gaps = _gaps(predicted, windows.poses[:, -HORIZON:])[:, [HORIZON // 2, -1]]
-        return np.append(gaps, np.tile(PULL * (values - guess) / (high - low), PULL_COUNT))
+        pulls = PULL * (values - guess) / (high - low)
+        return np.append(gaps, np.tile(pulls, PULL_COUNT))
 
     low, high = np.array(list(BOUNDS.values())).T
     margin = (high - low) / 100

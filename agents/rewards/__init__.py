@@ -15,7 +15,7 @@ TEMPLATES = {
 }
 TEMPLATE_RACES: dict[str, dict[str, Any]] = {
     "object-avoidance": {"race_type": "OBJECT_AVOIDANCE", "randomize_obstacle_locations": True},
-    "head-to-bot": {"race_type": "HEAD_TO_BOT"},
+    "head-to-bot": {"race_type": "HEAD_TO_BOT", "randomize_bot_car_locations": True},
 }
 """The settings that a new model takes with the template."""
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from hairpin.cli import grid, models, runs, tracks
+from hairpin.cli import grid, logs, models, runs, tracks
 from hairpin.cli.launch import launch
 from hairpin.cli.options import CarOption, TrackOption
 from hairpin.cli.output import fail
@@ -20,6 +20,8 @@ app = typer.Typer(
 for command in (models.new, models.check, runs.train):
     app.command()(command)
 app.command("eval")(runs.evaluate)
+app.command()(logs.export)
+app.command()(logs.calibrate)
 app.command()(grid.grid)
 app.add_typer(tracks.app, name="tracks")
 

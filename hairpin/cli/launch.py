@@ -19,11 +19,12 @@ def launch(
     car: str | None = None,
     lab: "Lab | None" = None,
 ) -> None:
+    from agents.garage.cars import load_car
     from tui.app import HairpinApp
     from tui.workbench import Workbench
 
     bench = Workbench(model, track)
-    bench.drive_car, bench.lab = car, lab
+    bench.drive_car, bench.lab = load_car(car) if car else None, lab
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise InputError("The app needs a terminal. For scripts, see `hairpin --help`.")
     app = HairpinApp(bench, "lab" if lab else place)

@@ -1,33 +1,36 @@
 """`hairpin new` and `hairpin check`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from agents.rewards import TEMPLATES
-from hairpin.cli.options import JsonOption, TrackOption
+from hairpin.cli.options import JsonOption, SensorOption, TemplateOption, TrackOption
 from hairpin.cli.output import progress_bar, report
 
 
 def new(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
-    template: Annotated[str, typer.Option(help=f"One of {', '.join(TEMPLATES)}.")] = "starter",
+    template: TemplateOption = None,
     track: TrackOption = None,
-    sensor: Annotated[
-        Literal["rays", "camera"],
-        typer.Option(case_sensitive=False, help="What the files name. Training uses rays."),
-    ] = "rays",
+    sensor: SensorOption = None,
+    source: Annotated[
+        Path | None,
+        typer.Option("--from", help="Copy a model, a DRFC folder or its custom_files."),
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Write a model's three DeepRacer files."""
     import shlex
 
-    from agents.garage.model import new_model
+    from agents.garage.metadata import SENSORS
+    from agents.garage.model import load_model, new_model
     from tracks.library import load_track
     from tracks.storage import require_empty
 
-    model = new_model(template, sensor)
+    model = load_model(source, template) if source else new_model(template or "starter")
+    if sensor:
+        model = model.with_metadata(sensor=[SENSORS[sensor]])
     if track:
         load_track(track)
     require_empty(folder)
@@ -40,15 +43,17 @@ def new(
 def check(
     model: Annotated[Path, typer.Argument(help="A model's folder, or a reward's .py file.")],
     track: TrackOption = None,
+    template: TemplateOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Try a model's reward, and say what would fail here or in DeepRacer."""
     from agents.garage.check import add_result, inspect_model, start_trial_drive
     from agents.garage.messages import Preparing
     from agents.garage.model import load_model
-    from tracks.library import DEFAULT_TRACK, load_track
+    from tracks.library import load_track
 
-    loaded, road = load_model(model), load_track(track or DEFAULT_TRACK)
+    loaded = load_model(model, template)
+    road = load_track(track) if track else loaded.home_track()
     verdict = inspect_model(loaded)
     if not verdict.errors:
         with progress_bar() as show, start_trial_drive(loaded, road) as job:
@@ -58,8 +63,8 @@ def check(
     errors, warnings = ([str(f) for f in faults] for faults in (verdict.errors, verdict.warnings))
     lines = [f"Error: {e}" for e in errors] + [f"Warning: {w}" for w in warnings]
     if not errors:
-        lines.append(f"{loaded.name} can train: {len(loaded.actions)} actions, car {loaded.car}.")
-    notes = ["For DeepRacer, change the sensor RAYS to FRONT_FACING_CAMERA."] * loaded.uses_rays
+        lines.append(f"{loaded.name} can train: {loaded.space}, car {loaded.car}.")
+    notes = ["DeepRacer has no RAYS. `hairpin export` names its camera instead."] * loaded.uses_rays
     facts = {"ok": not errors, "errors": errors, "warnings": warnings, "notes": notes}
     report(as_json, facts, "\n".join(lines + notes))
     raise typer.Exit(2 if errors else 0)

@@ -55,8 +55,8 @@ class Camera:
     def shoot(self, cars: Records, objects: Records, images: Images) -> None:
         """Renew the images of the cars that have moved."""
         _shoot(
-            cars, objects, self._blocks, self._eyes, *self._markings, self._sheets, self._points,
-            images,
+            cars, objects, self._blocks, self._eyes, *self._markings, self._sheets,
+            self._sheets[0].ravel(), self._points, images.reshape(len(images), -1),
         )  # fmt: skip
 
 
@@ -70,10 +70,10 @@ def _shoot(
     polygons: Records,
     corners: Floats,
     sheets: Floats,
+    greys: Floats,
     points: Floats,
-    images: Images,
+    pixels: Images,
 ) -> None:
-    picture = sheets[0]
     for index in range(len(cars)):
         car = cars[index]
         if not car.is_unseen:
@@ -86,10 +86,17 @@ def _shoot(
             own = polygons[starts[car.track] : starts[car.track + 1]]
             _draw_ground(eye, own, corners, sheets, points)
             _draw_objects(eye, objects[index], blocks, sheets, points)
-            for row in range(picture.shape[0]):
-                for column in range(picture.shape[1]):
-                    grey = picture[row, column] * car.light + 0.5
-                    images[index, row, column, channel] = min(max(grey, 0.0), 255.0)
+            _develop(greys, car.light, pixels[index], channel, len(eyes))
+
+
+@kernel
+def _develop(greys: Floats, light: float, pixels: Images, channel: int, channels: int) -> None:
+    if channels == 1:  # apart, so that it is compiled to vector instructions
+        for pixel in range(len(greys)):
+            pixels[pixel] = min(int(greys[pixel] * light + 0.5), 255)
+    else:
+        for pixel in range(len(greys)):
+            pixels[pixel * channels + channel] = min(int(greys[pixel] * light + 0.5), 255)
 
 
 @kernel
@@ -210,25 +217,28 @@ def _add_polygon(points: Floats, count: int, grey: float, changes: Floats) -> tu
     return int(max(top, 0.0)), int(min(bottom + 1, rows))
 
 
-@kernel
+@inlined
 def _add_edge(x0: float, y0: float, x1: float, y1: float, grey: float, changes: Floats) -> None:
-    """An edge that runs down the image adds `grey` to all on its right; one that runs up takes it."""
+    """Running down the image, it adds `grey` to all on its right; running up, it takes it."""
     rows, columns = changes.shape
     if y0 > y1:
         x0, y0, x1, y1, grey = x1, y1, x0, y0, -grey
     if y1 <= 0 or y0 >= rows or y1 - y0 < 1e-9 or min(x0, x1) >= columns:
         return
     slope = (x1 - x0) / (y1 - y0)
-    for row in range(int(max(y0, 0.0)), int(min(y1, rows - 1.0)) + 1):
+    for row in range(np.uint32(max(y0, 0.0)), np.uint32(min(y1 + 1, rows))):  # unsigned is quicker
         top, bottom = max(y0, float(row)), min(y1, row + 1.0)
         x_top, x_bottom = x0 + slope * (top - y0), x0 + slope * (bottom - y0)
-        low = min(x_top, x_bottom)
+        low, change = min(x_top, x_bottom), grey * (bottom - top)
         high = max(x_top, x_bottom, low + 1e-4)
-        weight, so_far = grey * (bottom - top) / (high - low), 0.0
-        for column in range(int(max(low, 0.0)), int(min(max(high + 2, 1.0), float(columns)))):
-            covered = weight * (_swept(column + 1 - low) - _swept(column + 1 - high))
-            changes[row, column] += covered - so_far
-            so_far = covered
+        if high <= 0:
+            changes[row, 0] += change
+        elif low < columns:
+            weight, so_far = change / (high - low), 0.0
+            for column in range(np.uint32(max(low, 0.0)), np.uint32(min(high + 2, columns))):
+                covered = weight * (_swept(column + 1 - low) - _swept(column + 1 - high))
+                changes[row, column] += covered - so_far
+                so_far = covered
 
 
 @inlined

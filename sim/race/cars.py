@@ -1,6 +1,6 @@
 """The car's dimensions, and its handling in each version of DeepRacer's simulator."""
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 LENGTH, WIDTH = 0.324, 0.196
 WHEELBASE, WHEEL_TRACK = 0.164, 0.16
@@ -56,8 +56,26 @@ BOUNDS = {
 """What a fit may change. Stiffer tyres than these would need more substeps."""
 
 CarName = Literal["v4", "v5", "v6"]
+_FITTED = {
+    "front_grip": (3.482, 3.377, 6.0),
+    "rear_grip": (4.201, 5.068, 5.155),
+    "front_traction": (3.696, 3.95, 6.644),
+    "rear_traction": (3.596, 2.645, 4.497),
+    "spin_slip": (0.544, 0.251, 0.385),
+    "side_slip": (0.06, 0.171, 0.109),
+    "side_slip_per_speed": (0.037, 0.003, 0.0),
+    "gyration_radius": (0.138, 0.13, 0.136),
+    "steering_lag": (0.335, 0.005, 0.154),
+    "steering_gain": (0.778, 0.914, 0.909),
+    "steering_trim": (1.045, 0.056, 0.409),
+    "speed_gain": (1.064, 1.133, 1.049),
+    "speed_fade": (0.016, 0.058, 0.017),
+    "delay": (0.0, 0.2, 0.0),
+    "max_steering": (45.0, 30.0, 30.0),
+    "max_speed": (5.0, 4.0, 4.0),
+}
+"""For v4, v5 and v6. See docs/simulator.md for the logs."""
 CARS = {
-    "v4": Car(3.468, 4.106, 3.387, 3.814, 0.529, 0.06, 0.034, 0.142, 0.324, 0.777, 1.076, 1.066, 0.016, 0.0, 45.0, 5.0),
-    "v5": Car(3.377, 5.068, 3.95, 2.645, 0.251, 0.171, 0.003, 0.13, 0.005, 0.914, 0.056, 1.133, 0.058, 0.2),
-    "v6": Car(6.0, 5.136, 7.314, 3.775, 0.423, 0.102, 0.0, 0.14, 0.151, 0.879, 0.379, 1.048, 0.015, 0.0),
-}  # fmt: skip
+    name: Car(**{field: values[column] for field, values in _FITTED.items()})
+    for column, name in enumerate(get_args(CarName))
+}

@@ -7,7 +7,7 @@ import numpy as np
 from sim.race.camera import Camera
 from sim.race.cars import Car
 from sim.race.lidar import lidar_readings, scan
-from sim.race.rays import read_rays
+from sim.race.rays import read_objects, read_rays
 from sim.race.referee import start_episodes, step_cars
 from sim.race.routes import lay_out, pack
 from sim.race.rules import Rules
@@ -42,6 +42,8 @@ class Fleet:
         seed: int = 0,
         sensors: Sensors = RAYS,
     ) -> None:
+        places = np.array(rules.traffic.places, float).reshape(-1, 2)  # as a kernel needs them
+        rules = rules._replace(traffic=rules.traffic._replace(places=places))
         self.model, self.rules, self.sensors = model, rules, sensors
         self.routes = [route for track in tracks for route in (track, track.reversed())]
         self._layouts = [lay_out(route) for route in self.routes]
@@ -113,8 +115,11 @@ class Fleet:
         if sensors.eyes:
             self._camera.shoot(cars, self.objects, images)
         else:
-            read_rays(cars, self._outlines, self.model, *self.roads, readings)
+            read_rays(cars, self.model, *self.roads, readings)
+            if sensors.sees_objects:
+                read_objects(cars, self._outlines, readings)
         if sensors.lidar:
-            scan(cars, self.objects, *self._blocks[:, :2].max(axis=0), self.scans)
+            length, width = self._blocks[:, :2].max(axis=0)
+            scan(cars, self.objects, length, width, self.scans)
             readings[:, -sensors.lidar_size :] = lidar_readings(self.scans, sensors)
         self._unseen[:] = False

@@ -1,19 +1,29 @@
-"""The RAYS sensor: distances from the car's centre to the road's edges and objects, and its motion."""
+"""The RAYS sensor: distances from the car's centre to edges and objects, and its own motion."""
 
 import math
 
 import numpy as np
 
 from sim.jit import Record, Records, inlined, kernel
-from sim.race.cars import Car
+from sim.race.cars import LENGTH, Car
 from sim.race.geometry import is_beyond, nearest
 from sim.race.routes import LEFT, RIGHT
-from sim.race.sensors import RAY_ANGLES, RAY_COUNT, RAY_GAIN, RAY_MIDPOINT, RAY_RANGE, Readings
+from sim.race.sensors import (
+    NOTHING_IN_RANGE,
+    RAY_ANGLES,
+    RAY_COUNT,
+    RAY_GAIN,
+    RAY_MIDPOINT,
+    RAY_RANGE,
+    RAYS_SIZE,
+    Readings,
+)
 from tracks.track import Floats
 
 RAY_X, RAY_Y = np.cos(RAY_ANGLES), np.sin(RAY_ANGLES)
 RAY_BEARINGS = RAY_Y / (RAY_X + np.abs(RAY_Y))
 """Bearings rise with the angle from -1 (right) to 1 (left), and need no trigonometry."""
+BETWEEN_RAYS = (RAY_BEARINGS[1:] + RAY_BEARINGS[:-1]) / 2
 BEHIND = 2.0
 MAX_OVERSHOOT = 0.3
 
@@ -21,7 +31,6 @@ MAX_OVERSHOOT = 0.3
 @kernel
 def read_rays(
     cars: Records,
-    outlines: Floats,
     model: Car,
     routes: Records,
     sections: Records,
@@ -31,13 +40,12 @@ def read_rays(
     for index in range(len(cars)):
         car = cars[index]
         if car.is_unseen:
-            _sense(car, outlines[index], model, routes[car.route], sections, walls, readings[index])
+            _sense(car, model, routes[car.route], sections, walls, readings[index])
 
 
 @inlined
 def _sense(
     car: Record,
-    outlines: Floats,
     model: Car,
     route: Record,
     sections: Records,
@@ -58,17 +66,44 @@ def _sense(
         out[ray] = 1 / RAY_RANGE
     for side in range(2):
         first, last = sections[index].walls[side, 0], sections[index].walls[side, 1]
-        _sweep(walls, first + 0, last + 0, x, y, car.yaw, out)
-    for thing in range(len(outlines)):
-        _sweep(outlines[thing], 0 * index, outlines.shape[1] - 1, x, y, car.yaw, out)
+        _sweep(walls, first, last, x, y, car.yaw, out)
     for ray in range(RAY_COUNT):
-        metres = 1 / out[ray] - min(overshoot, MAX_OVERSHOOT)
-        out[ray] = RAY_GAIN * (metres - RAY_MIDPOINT) / (metres + RAY_MIDPOINT)
+        out[ray] = _reading(1 / out[ray] - min(overshoot, MAX_OVERSHOOT))
 
     out[RAY_COUNT] = car.velocity - 2
     out[RAY_COUNT + 1] = car.yaw_rate / 1.5
     out[RAY_COUNT + 2] = min(max(car.steering_angle, -model.max_steering), model.max_steering) / 20
     out[RAY_COUNT + 3] = min(car.speed, model.max_speed) - 2
+
+
+@kernel
+def read_objects(cars: Records, outlines: Floats, readings: Readings) -> None:
+    """A bot could slip between two rays, so each corner also counts for the ray nearest to it."""
+    for index in range(len(cars)):
+        car, out = cars[index], readings[index, RAYS_SIZE : RAYS_SIZE + RAY_COUNT]
+        if not car.is_unseen:
+            continue
+        x, y, cos, sin = car.centre_x, car.centre_y, math.cos(car.yaw), math.sin(car.yaw)
+        for ray in range(RAY_COUNT):
+            out[ray] = 1 / RAY_RANGE
+        for thing in range(outlines.shape[1]):
+            outline = outlines[index, thing]
+            _sweep(outline, 0, len(outline) - 1, x, y, car.yaw, out)
+            for corner in range(len(outline) - 1):
+                east, north = outline[corner, 0] - x, outline[corner, 1] - y
+                ahead, left = east * cos + north * sin, north * cos - east * sin
+                if ahead > -LENGTH / 2:
+                    bearing, ray = left / (max(ahead, 0.0) + abs(left) + 1e-30), 0
+                    for between in range(RAY_COUNT - 1):
+                        ray += bearing > BETWEEN_RAYS[between]
+                    out[ray] = max(out[ray], 1 / math.sqrt(east * east + north * north + 1e-12))
+        for ray in range(RAY_COUNT):
+            out[ray] = NOTHING_IN_RANGE - _reading(1 / out[ray])
+
+
+@inlined
+def _reading(metres: float) -> float:
+    return RAY_GAIN * (metres - RAY_MIDPOINT) / (metres + RAY_MIDPOINT)
 
 
 @kernel

@@ -1,11 +1,7 @@
 """DeepRacer's rule book, as data. `referee` applies it."""
 
 from enum import IntEnum
-from typing import NamedTuple
-
-import numpy as np
-
-from tracks.track import Floats
+from typing import Any, NamedTuple
 
 STEPS_PER_SECOND = 15
 STEP_SECONDS = 1 / STEPS_PER_SECOND
@@ -37,7 +33,7 @@ class Traffic(NamedTuple):
     gap_laps: float = 0.0
     """The least distance from one to the next is the sum of these two."""
     randomized: bool = False
-    places: Floats = np.empty((0, 2))
+    places: Any = ()
     """If given, a row for each: its share of the lap, and 1 for the inner lane or -1."""
     speed: float = 0.0
     changes_lane: bool = False

@@ -18,6 +18,8 @@ RAYS_SIZE = RAY_COUNT + 4
 RAY_MIDPOINT = 1.2
 """A ray of this many metres reads 0. The scale is finest near the car, where it matters."""
 RAY_GAIN = 2.0
+NOTHING_IN_RANGE = RAY_GAIN * (RAY_RANGE - RAY_MIDPOINT) / (RAY_RANGE + RAY_MIDPOINT)
+"""An object reads as how far short of this it falls, so that an empty road reads 0."""
 
 CAMERA_AHEAD, CAMERA_HEIGHT, CAMERA_PITCH = 0.145, 0.13, math.radians(15)
 CAMERA_HALF_WIDTH = math.tan(math.radians(64.7) / 2)
@@ -45,6 +47,8 @@ class Sensors(NamedTuple):
     num_sectors: int = LIDAR_SECTORS
     num_values_per_sector: int = 8
     clipping_dist: float = 2.0
+    sees_objects: bool = False
+    """Whether RAYS has a second reading along each ray, for boxes and bots."""
 
     @property
     def eyes(self) -> tuple[float, ...]:
@@ -62,8 +66,12 @@ class Sensors(NamedTuple):
         return sizes[LIDARS.index(self.lidar)] if self.lidar else 0
 
     @property
+    def rays_size(self) -> int:
+        return 0 if self.eyes else RAYS_SIZE + RAY_COUNT * self.sees_objects
+
+    @property
     def readings_size(self) -> int:
-        return (0 if self.eyes else RAYS_SIZE) + self.lidar_size
+        return self.rays_size + self.lidar_size
 
     @property
     def bytes_a_step(self) -> int:
@@ -94,7 +102,9 @@ def blank_observations(sensors: Sensors, *shape: int) -> Observations:
     )
 
 
-def ray_metres(readings: Readings) -> Readings:
-    """Turn the rays' readings back into distances."""
-    scaled = readings[..., :RAY_COUNT] / RAY_GAIN
-    return np.asarray(RAY_MIDPOINT * (1 + scaled) / (1 - scaled))
+def ray_metres(readings: Readings, sees_objects: bool = False) -> Readings:
+    """Turn the rays' readings back into distances, to the nearer of edge and object."""
+    scaled = readings[..., :RAY_COUNT]
+    if sees_objects:
+        scaled = np.minimum(scaled, NOTHING_IN_RANGE - readings[..., RAYS_SIZE:][..., :RAY_COUNT])
+    return np.asarray(RAY_MIDPOINT * (RAY_GAIN + scaled) / (RAY_GAIN - scaled))

@@ -1,4 +1,4 @@
-"""The view from behind a car, in perspective."""
+"""The views from behind a car and from inside it, in perspective."""
 
 import math
 from collections.abc import Callable
@@ -7,23 +7,28 @@ from functools import partial
 import numpy as np
 import pygame
 
+from sim.race.sensors import CAMERA_AHEAD, CAMERA_HEIGHT
 from sim.render import palette, scenery
-from sim.render.car_shape import CAR_FACES, car_corners, face_colours
+from sim.render.car_shape import shape_of
 from sim.render.overview import Overview
 from sim.render.scene import Pixels, Scene, Size, Sprite, new_surface, to_pixels
-from tracks.track import Floats, Track
+from tracks.track import Floats, Track, cross
 
 SUPERSAMPLING = 2
-EYE_HEIGHT, EYE_BEHIND = 0.8, 1.6
-NEAR, FAR = 0.3, 28.0
-"""NEAR lies far below the picture's edge, so corners nearer than it can just be moved out to it."""
-SWING = 0.3
-"""The share of the way that the camera turns towards the car's heading in each frame."""
+FAR = 28.0
 SKY_BANDS = 12
 RAY_ON_ROAD = palette.mix(palette.ASPHALT[0], palette.RAY, 0.45)
 
 
 class Chase:
+    EYE_HEIGHT, EYE_BEHIND = 0.8, 1.6
+    ZOOM = 1.52
+    """The focal length, in heights of the picture below the horizon."""
+    NEAR = 0.3
+    """This is far below the picture's edge, so nearer corners can just be moved out to it."""
+    SWING = 0.3
+    """The share of the way that the camera turns towards the car's heading in each frame."""
+
     def __init__(
         self, track: Track, size: Size, horizon: float = 0.2, minimap: bool = True
     ) -> None:
@@ -32,7 +37,7 @@ class Chase:
         self._width, self._height = (side * SUPERSAMPLING for side in size)
         self._surface = new_surface((self._width, self._height))
         self._horizon = round(size[1] * horizon / 2) * 2 * SUPERSAMPLING
-        self._focal = (self._height - self._horizon) * 0.76 * EYE_BEHIND / EYE_HEIGHT
+        self._focal = (self._height - self._horizon) * self.ZOOM
         self._layers = scenery.ground(track, paint_width=0.045, dashed=True)
         self._middles = [layer.polygons.mean(axis=1) for layer in self._layers]
         self._trees = scenery.trees(track)
@@ -58,10 +63,12 @@ class Chase:
 
     def _follow(self, car: Sprite) -> None:
         place = np.array([car.x, car.y])
-        has_jumped = not np.linalg.norm(place - self._eye) < EYE_BEHIND + 1
-        self._yaw += math.remainder(car.yaw - self._yaw, math.tau) * (1 if has_jumped else SWING)
+        has_jumped = not np.linalg.norm(place - self._eye) < self.EYE_BEHIND + 1
+        self._yaw += math.remainder(car.yaw - self._yaw, math.tau) * (
+            1 if has_jumped else self.SWING
+        )
         cos, sin = math.cos(self._yaw), math.sin(self._yaw)
-        self._eye = place - EYE_BEHIND * np.array([cos, sin])
+        self._eye = place - self.EYE_BEHIND * np.array([cos, sin])
         self._turn = np.array([[sin, cos], [-cos, sin]])
 
     def _from_eye(self, points: Floats) -> tuple[Floats, Floats]:
@@ -71,14 +78,16 @@ class Chase:
 
     def _project(self, points: Floats, heights: Floats | float = 0.0) -> Floats:
         right, ahead = self._from_eye(points)
-        scale = self._focal / np.maximum(ahead, NEAR)
-        x, y = self._width / 2 + right * scale, self._horizon + (EYE_HEIGHT - heights) * scale
+        scale = self._focal / np.maximum(ahead, self.NEAR)
+        x, y = self._width / 2 + right * scale, self._horizon + (self.EYE_HEIGHT - heights) * scale
         return np.stack([x, y], axis=-1)
 
     def _in_view(self, points: Floats, reach: float) -> tuple[list[int], Floats]:
         right, ahead = self._from_eye(points)
         within = np.abs(right) - reach < (ahead + reach) * self._width / 2 / self._focal
-        return np.flatnonzero(within & (ahead > 1 - reach) & (ahead < FAR)).tolist(), ahead
+        return np.flatnonzero(
+            within & (ahead > self.EYE_HEIGHT - reach) & (ahead < FAR)
+        ).tolist(), ahead
 
     def _draw_sky(self) -> None:
         surface, width, horizon = self._surface, self._width, self._horizon
@@ -110,15 +119,14 @@ class Chase:
         visible, ahead = self._in_view(self._trees[:, :2], reach=0.5)
         feet = self._project(self._trees[visible, :2]).tolist()
         for index, (x, y) in zip(visible, feet, strict=True):
-            if ahead[index] > EYE_BEHIND:  # a nearer one would hide the car
+            if ahead[index] > max(self.EYE_BEHIND, 0.5):  # a nearer one would hide the car
                 radius = self._trees[index, 2] * self._focal / ahead[index]
                 things.append((ahead[index], partial(self._draw_tree, x, y, radius)))
-        visible, ahead = self._in_view(np.array([car[:2] for car in scene.cars]), reach=0.2)
+        sprites = [*scene.objects, *scene.cars]
+        visible, ahead = self._in_view(np.array([sprite[:2] for sprite in sprites]), reach=0.2)
         for index in visible:
             if ahead[index] >= ahead[-1]:
-                things.append(
-                    (ahead[index], partial(self._draw_car, scene.cars[index], ahead[index]))
-                )
+                things.append((ahead[index], partial(self._draw_car, sprites[index], ahead[index])))
         return things
 
     def _draw_tree(self, x: float, y: float, radius: float) -> None:
@@ -131,14 +139,48 @@ class Chase:
         pygame.draw.polygon(surface, palette.LIT_LEAVES, [top, (x - radius, skirt), (x, skirt)])
 
     def _draw_car(self, car: Sprite, distance: float) -> None:
-        corners = car_corners(car)
+        shape = shape_of(car)
+        corners = shape.corners(car)
         points = self._project(corners[:, :2], corners[:, 2])
         if self._focal / distance < 20:
             low, high = points.min(axis=0), points.max(axis=0)
             pygame.draw.rect(self._surface, car.colour, (*low, *np.maximum(0.8 * (high - low), 2)))
             return
-        for face, colour in zip(points[CAR_FACES].tolist(), face_colours(car.colour), strict=True):
-            pygame.draw.polygon(self._surface, colour, face)
+        faces = points[shape.faces]
+        is_facing = cross(faces[:, 1] - faces[:, 0], faces[:, 2] - faces[:, 0]) > 0
+        for face, colour, shows in zip(
+            faces.tolist(), shape.colours(car.colour), is_facing, strict=True
+        ):
+            if shows:
+                pygame.draw.polygon(self._surface, colour, face)
+
+
+class Cockpit(Chase):
+    """From where the car's camera sits, over its nose, with a wider lens."""
+
+    EYE_HEIGHT, EYE_BEHIND = CAMERA_HEIGHT, -CAMERA_AHEAD
+    ZOOM, NEAR, SWING = 1.15, 0.03, 1.0
+
+    def __init__(self, track: Track, size: Size) -> None:
+        super().__init__(track, size, horizon=0.36)
+
+    def _upright_things(self, scene: Scene) -> list[tuple[float, Callable[[], None]]]:
+        return [*super()._upright_things(scene), (0, partial(self._draw_nose, scene.cars[-1]))]
+
+    def _draw_nose(self, car: Sprite) -> None:
+        middle, unit = np.array([self._width / 2, self._height]), self._height
+        for side in (-1, 1):
+            tyre = pygame.FRect(0, 0, 0.15 * unit, 0.3 * unit)
+            tyre.center = middle + np.array([side * 0.46 * unit, 0])
+            pygame.draw.rect(self._surface, palette.TYRE, tyre, border_radius=round(0.05 * unit))
+        shade = palette.mix(car.colour, (0, 0, 0), 0.3)
+        for colour, foot, tip, rise in (
+            (shade, 0.38, 0.2, 0.15),
+            (car.colour, 0.3, 0.16, 0.16),
+            (palette.PAINT, 0.04, 0.02, 0.16),
+        ):
+            outline = np.array([(-foot, 0), (-tip, -rise), (tip, -rise), (foot, 0)])
+            pygame.draw.polygon(self._surface, colour, (middle + outline * unit).tolist())
 
 
 class _Minimap:

@@ -5,8 +5,8 @@ import math
 import numpy as np
 import pygame
 
-from sim.race.cars import LENGTH, WIDTH
 from sim.render import palette, scenery
+from sim.render.car_shape import shape_of
 from sim.render.scene import Pixels, Scene, Size, Sprite, new_surface, to_pixels
 from tracks.track import Floats, Track
 
@@ -44,7 +44,7 @@ class Overview:
                 spots = dict.fromkeys(map(tuple, self.project(car.trail).astype(int).tolist()))
                 for index, spot in enumerate(spots):
                     _tint(surface, spot, car.colour, 0.45 if 2 * index >= len(spots) else 0.2)
-        for car in scene.cars:
+        for car in (*scene.cars[:-1], *scene.objects, *scene.cars[-1:]):
             self._draw_car(surface, car)
         return to_pixels(surface)
 
@@ -52,12 +52,13 @@ class Overview:
         cos, sin = math.cos(car.yaw), math.sin(car.yaw)
         middle = self.project(np.array([car.x, car.y]))
         ahead, left = np.array([[cos, sin], [-sin, cos]]) @ self._matrix / self.scale
-        ahead = ahead * max(LENGTH * self.scale - 1, 0) / 2
-        if WIDTH * self.scale >= 2.5:
-            left = left * (WIDTH * self.scale - 1) / 2
+        shape = shape_of(car)
+        ahead = ahead * max(shape.length * self.scale - 1, 0) / 2
+        if shape.width * self.scale >= 2.5:
+            left = left * (shape.width * self.scale - 1) / 2
             outline = middle + np.array([ahead + left, ahead - left, -ahead - left, left - ahead])
             pygame.draw.polygon(surface, car.colour, outline.tolist())
-        elif self.scale > (3 if car.colour in (palette.HERO, palette.GHOST) else 6):
+        elif self.scale > (6 if car.colour in palette.SWARM else 3):
             surface.fill(car.colour, (*(middle - 0.5).tolist(), 2, 2))
         else:
             pygame.draw.line(

@@ -1,14 +1,15 @@
-"""What a car's rays tell it, drawn with the car pointing up."""
+"""What a car's rays or lidar tell it, drawn with the car pointing up."""
 
 import numpy as np
 import pygame
 
-from sim.race.sensors import RAY_ANGLES, RAY_RANGE
+from sim.race.sensors import LIDAR_ANGLES, RAY_ANGLES, RAY_RANGE
 from sim.render import palette
 from sim.render.scene import Pixels, Size, Sprite, new_surface, to_pixels
 from tracks.track import Floats
 
 ZOOM = 3
+LIDAR_SHOWN = 2.0
 
 
 def ray_ends(car: Sprite, metres: Floats) -> Floats:
@@ -36,4 +37,20 @@ def draw_rays(metres: Floats, size: Size, background: palette.Colour) -> Pixels:
             (int(x / ZOOM), int(y / ZOOM)), palette.EXIT if distance < 0.25 else palette.RAY
         )
     picture.fill(palette.HERO, (size[0] // 2 - 1, size[1] - 2, 2, 2))
+    return to_pixels(picture)
+
+
+def draw_scan(metres: Floats, size: Size, background: palette.Colour) -> Pixels:
+    """A lidar's beams out to LIDAR_SHOWN, with a mark where one has met something."""
+    surface = new_surface((size[0] * ZOOM, size[1] * ZOOM))
+    surface.fill(background)
+    middle, radius = np.array(size) * ZOOM / 2, (min(size) - 1) * ZOOM / 2
+    reach = np.minimum(metres / LIDAR_SHOWN, 1)[:, None] * radius
+    ends = middle - reach * np.column_stack([np.sin(LIDAR_ANGLES), np.cos(LIDAR_ANGLES)])
+    outline = [middle.tolist(), *ends.tolist()]
+    pygame.draw.polygon(surface, palette.mix(background, palette.RAY, 0.3), outline)
+    picture = pygame.transform.smoothscale(surface, size)
+    for spot in (ends[metres < LIDAR_SHOWN] / ZOOM).astype(int).tolist():
+        picture.set_at(spot, palette.EXIT)
+    picture.fill(palette.HERO, (size[0] // 2 - 1, size[1] // 2 - 1, 2, 2))
     return to_pixels(picture)

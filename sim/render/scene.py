@@ -8,6 +8,7 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
+from sim.race.sensors import Images, Readings
 from sim.render.palette import Colour
 from tracks.track import Floats
 
@@ -23,6 +24,7 @@ class Sprite(NamedTuple):
     colour: Colour
     trail: Floats | None = None
     """Where it has just been, oldest first."""
+    is_box: bool = False
 
 
 @dataclass
@@ -32,6 +34,10 @@ class Scene:
     exits: Floats = field(default_factory=lambda: np.empty((0, 3)))
     """Rows of x, y and freshness, from 1 down to 0."""
     ray_ends: Floats | None = None
+    objects: Sequence[Sprite] = ()
+    """The followed car's boxes or bots."""
+    sight: tuple[Images, Readings] | None = None
+    """What its camera shows, and how much each pixel matters to its policy."""
 
 
 def new_surface(size: Size) -> pygame.Surface:

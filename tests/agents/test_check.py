@@ -34,6 +34,7 @@ def test_the_templates_are_sound(template):
         ("params['steps'] == 1", "never true"),
         ("0 == params.get('steps')", "never true"),
         ("steps < 2", "never true"),
+        ("def reward_function(a, b, c, d, e, f, g, h, i, j, k, l): pass", "2018"),
         ("steps <= 2", None),
         ("params['steps'] % 100 == 0", None),
         ("from shapely.geometry import Point", None),
@@ -46,12 +47,10 @@ def test_pitfalls_are_found_on_their_line(code, warning):
 
 def test_what_training_will_not_obey_is_named():
     actions = [Action(steering_angle=45, speed=2), Action(steering_angle=0, speed=2)]
-    settings = {"learning_rate": 0.1, "exploration_type": "e-greedy", "num_epochs": 1}
+    settings = {"learning_rate": 0.1, "num_epochs": 1}
     model = new_model(sensor="camera").with_actions(actions).with_settings(settings)
     text = "\n".join(map(str, inspect_model(model).warnings))
     for phrase in (
-        "FRONT_FACING_CAMERA",
-        "e-greedy",
         "Did you mean lr",
         "0 (45° at 2 m/s)",
         "3 to 10",
@@ -65,6 +64,12 @@ def test_the_trial_reaches_both_ends_of_an_episode(when):
     assert error.line == 2 and "ZeroDivisionError" in error.cause
 
 
+def test_the_trial_reaches_a_crash_and_a_lap_among_boxes():
+    boxes = {"race_type": "object avoidance"}
+    for when in ("params['is_crashed']", "params['progress'] == 100"):
+        assert check(returning(f"1 / 0 if {when} else 1.0").with_settings(boxes)).errors
+
+
 def test_a_reward_that_deepracer_would_abort_is_only_a_warning():
-    verdict = check(returning("{1.2: 1e6}.get(params['speed'], 1)"))
+    verdict = check(returning("{1.3: 1e6}.get(params['speed'], 1)"))
     assert not verdict.errors and "1e+06" in verdict.warnings[0].cause

@@ -1,6 +1,7 @@
 import json
 from contextlib import suppress
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -99,7 +100,18 @@ def test_a_lone_reward_file_gets_the_starters_actions(tmp_path):
             '{"action_space": [{"speed": 1}]}',
             r"action_space\[0\].steering_angle is missing",
         ),
-        (METADATA, '{"action_space": {"speed": {"low": 1, "high": 2}}}', "continuous"),
+        (
+            METADATA,
+            '{"action_space": {"speed": {"low": 1, "high": 2}}}',
+            "steering_angle is missing",
+        ),
+        (METADATA, '{"action_space": {"low": [-9, 2], "high": [9, 1]}}', "speed's low less than"),
+        (METADATA, f'{{{TWO_ACTIONS}, "training_algorithm": "sac"}}', "SAC needs continuous"),
+        (METADATA, f'{{{TWO_ACTIONS}, "sensor": ["LIDAR"]}}', "List one of RAYS"),
+        (METADATA, f'{{{TWO_ACTIONS}, "neural_network": "VGG"}}', "NETWORK_SHALLOW"),
+        ("run.env", "DR_OA_NUMBER_OF_OBSTACLES=six", "DR_OA_NUMBER_OF_OBSTACLES is 'six'"),
+        ("run.env", "DR_OA_OBJECT_POSITIONS=0.5,2", "inner lane"),
+        ("run.env", "DR_RACE_TYPE: HEAD_TO_BOT", "KEY=value"),
         (REWARD, "# café".encode("cp1252"), "Save it as UTF-8"),
     ],
 )
@@ -113,7 +125,10 @@ JSON = st.recursive(
     lambda inner: (
         st.lists(inner, max_size=3)
         | st.dictionaries(
-            st.sampled_from(["action_space", "speed", "steering_angle", "version"]), inner
+            st.sampled_from(
+                ["action_space", "speed", "steering_angle", "version", "low", "high", "sensor"]
+            ),
+            inner,
         )
     ),
 )
@@ -122,7 +137,7 @@ JSON = st.recursive(
 @given(JSON)
 def test_any_json_gives_actions_or_a_clear_error(value):
     with suppress(InputError):
-        assert len(Model("m", {METADATA: json.dumps(value).encode()}).actions) >= 2
+        assert len(Model("m", {METADATA: json.dumps(value).encode()}).space.table) >= 2
 
 
 def test_saving_an_edit_touches_one_file_and_keeps_unknown_keys(load, tmp_path):
@@ -143,6 +158,50 @@ def test_saving_keeps_what_another_editor_wrote_meanwhile(load, tmp_path):
     assert (copy.read_text(), (tmp_path / REWARD).read_text()) == ("# theirs", "# ours")
 
 
+@pytest.mark.parametrize(
+    "space",
+    [
+        {"steering_angle": {"low": -20, "high": 30}, "speed": {"high": "3", "low": 1}},
+        {"steering_angle": {"low": [-20], "high": [30]}, "speed": {"low": [1], "high": [3]}},
+        {"low": [-20, 1], "high": [30, 3]},
+    ],
+)
+def test_continuous_choices_are_clipped_then_scaled(load, space):
+    model = load({METADATA: json.dumps({"action_space": space, "training_algorithm": "SAC"})})
+    choices = np.array([[-1, 0], [7, -7], [0, 0.5]], np.float32)
+    assert model.space.commands(choices).tolist() == [[-20, 2], [30, 1], [5, 2.5]]
+    landmarks = model.space.table[model.space.nearest_landmarks(choices)]
+    assert landmarks == pytest.approx(model.space.commands(choices))
+
+
+def test_a_run_env_as_people_write_it(load):
+    lines = (
+        "# mine", "export DR_RACE_TYPE=object_avoidance", "DR_WORLD_NAME=Oval  # for now", "",
+        "DR_OA_OBJECT_POSITIONS='0.25, 1;0.5,-1;'", "DR_TRAIN_CHANGE_START_POSITION=False",
+        "DR_EVAL_COLLISION_PENALTY=5.0", "DR_COLLISION_PENALTY=2", "DR_EVAL_MAX_RESETS=",
+        "WAY=True", "DR_EVAL_REVERSE_DIRECTION=${WAY}", "DR_EVAL_NUMBER_OF_TRIALS=5",
+        "DR_EVAL_OFF_TRACK_PENALTY=3", "DR_LOCAL_S3_PRETRAINED=True", "if true; then :; fi",
+    )  # fmt: skip
+    text = "\r\n".join(lines).encode("utf-8-sig")
+    model = load({"run.env": text, HYPERPARAMETERS: '{"off_track_penalty": 1}'})
+    training, race = model.settings.rules(), model.settings.race_rules(trials=1)
+    assert training.traffic.places == [(0.25, 1), (0.5, -1)]
+    assert (training.start_advance, training.reverse_direction) == (0, False)
+    assert (race.laps, race.resets, race.reverse_direction) == (5, 100, True)
+    assert (race.off_track_penalty, race.collision_penalty) == (1, 2)
+    assert model.home_track().name == "Oval" and "--from" in model.run_env.notes[0]
+
+
+@pytest.mark.parametrize("given", ["", "custom_files"])
+def test_a_drfc_folder_or_its_custom_files(tmp_path, given):
+    new_model().save(tmp_path / "drfc" / "custom_files")
+    (tmp_path / "drfc" / "run.env").write_text("DR_RACE_TYPE=HEAD_TO_BOT")
+    model = load_model(tmp_path / "drfc" / given)
+    assert (model.name, model.settings.traffic().objects) == ("drfc", 3)
+    model.with_reward("# edited").save_changes(since=model)
+    assert (tmp_path / "drfc" / "custom_files" / REWARD).read_text() == "# edited"
+
+
 def test_a_grid_of_actions():
     grid = {"max_steering": 20, "steering_angles": 3, "min_speed": 1, "max_speed": 3, "speeds": 2}
     plain = [
@@ -152,8 +211,8 @@ def test_a_grid_of_actions():
     assert [action.speed for action in Grid(**grid).actions()] == [1, 1.6, 1, 3, 1, 1.6]
 
 
-def test_a_real_models_files(real_data, load):
-    run = real_data / "logs" / "drfc-run"
-    files = run / "model" / METADATA, run / "ip" / HYPERPARAMETERS
-    model = load({file.name: file.read_bytes() for file in files})
+def test_a_real_models_files(real_data):
+    with pytest.raises(InputError, match="--template"):
+        load_model(real_data / "logs" / "drfc-run")
+    model = load_model(real_data / "logs" / "drfc-run", template="centre-line")
     assert (len(model.actions), model.car, model.settings.discount_factor) == (14, "v4", 0.95)

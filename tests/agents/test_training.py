@@ -3,13 +3,12 @@ import statistics
 import numpy as np
 import pytest
 
-from agents.garage.actions import command_table
+from agents.garage.actions import Action, Ranges
 from agents.garage.evaluation import race
 from agents.garage.messages import Frame, Metrics, Pace, Score
 from agents.garage.model import new_model
 from agents.garage.run import Budget, create_run, open_run
 from agents.garage.training import DEFAULT_STEPS, plan_budget, start_training
-from sim.race.cars import CARS
 from tracks.errors import InputError
 from tracks.library import load_track
 
@@ -17,9 +16,7 @@ ITERATION = 256 * 32
 
 
 def race_best(run, trials=5):
-    weights, commands = run.checkpoint("best").learner.weights, command_table(run.model.actions)
-    rules = run.record.settings.rules()
-    return race(weights, commands, run.tracks[0], CARS[run.record.car], rules, 3, trials, seed=0)
+    return race(run, run.tracks[0], run.record.handling, run.record.settings, trials, seed=0).trials
 
 
 def same_weights(one, other):
@@ -28,7 +25,7 @@ def same_weights(one, other):
 
 
 def test_the_starter_learns_to_race_and_hands_its_skill_on(make_run, train):
-    run = make_run(track="Lakeside")
+    run = make_run(track="Lakeside", overrides={"best_model_metric": "progress"})
     rows = train(run, steps=1_000_000)["Metrics"]
     assert rows[0].train_progress < 15 and rows[-1].train_progress > 85
     assert rows == run.metrics()
@@ -37,7 +34,10 @@ def test_the_starter_learns_to_race_and_hands_its_skill_on(make_run, train):
     assert statistics.median(trial.total_s for trial in trials) < 47
     assert len({trial.total_s for trial in trials}) == 5
 
-    scores = [Score(row.eval_progress, row.eval_clean_share, row.eval_lap_s).rank for row in rows]
+    scores = [
+        Score(row.eval_progress, row.eval_clean_share, row.eval_lap_s).rank("progress")
+        for row in rows
+    ]
     assert run.checkpoint("best").tally.steps == rows[scores.index(max(scores))].steps
     assert run.checkpoint("last").tally.steps == rows[-1].steps
 
@@ -54,7 +54,11 @@ def test_albert_is_learned_to_ninth_place_in_its_league_race(real_data, make_run
 
 def test_progress_ranks_checkpoints_and_lap_time_breaks_ties():
     slow, quick, crashing = Score(100, 1, 20.0), Score(100, 1, 15.0), Score(99, 0.9, 10.0)
-    assert quick.rank > slow.rank > crashing.rank > Score(99, 0, None).rank
+    stuck = Score(99, 0, None, reward=5.0)
+    ordered = [stuck, crashing, slow, quick]
+    assert sorted(ordered[::-1], key=lambda score: score.rank("progress")) == ordered
+    assert max(ordered, key=lambda score: score.rank("reward")) == stuck
+    assert Score(60, 0.5, 30.0).rank("laptime") > Score(95, 0.4, 9.0).rank("laptime")
 
 
 def test_a_seed_gives_one_run_whatever_the_pace(make_run, train):
@@ -105,7 +109,7 @@ def test_a_stopped_run_resumes_towards_its_budget(make_run, train):
     [summary] = train(run)["Summary"]
     resumed = run.checkpoint("last").learner
     assert summary.steps == resumed.schedule_steps == 12 * ITERATION
-    assert resumed.adam["step.actor.0.bias"] == 12 * 16
+    assert resumed.adam["step.actor.middle.0.bias"] == 12 * 16
     steps = [row.steps for row in run.metrics()]
     assert steps == sorted(set(steps)) and steps[-1] == summary.steps
 
@@ -138,6 +142,44 @@ def test_penalties_are_in_a_trials_total(make_run, train):
     [trial] = race_best(run, trials=1)
     assert trial.off_track > 0
     assert trial.total_s > 5 * trial.resets + (3 * 60 / 4 if trial.finished else 0)
+
+
+def test_a_camera_model_learns_from_pixels_and_shows_where_it_looks(make_run, train):
+    run = make_run(sensor="camera", track="Oval")
+    assert run.architecture.sensors.readings_size == 0
+    messages = train(run, steps=150_000, film=True)
+    assert messages["Metrics"][0].train_progress < 25 and messages["Summary"][0].best_progress > 90
+    sight = messages["Frame"][-1].sight
+    assert sight.image.shape == sight.saliency.shape == (39, 52, 1) and sight.saliency.max() > 0
+    with pytest.raises(InputError, match="differ in their sensors"):
+        make_run(start_from=run)
+
+
+@pytest.mark.parametrize(("algorithm", "steps"), [("clipped_ppo", 250_000), ("sac", 20_000)])
+def test_continuous_actions_are_learned(make_run, train, algorithm, steps):
+    reward = (
+        new_model()
+        .sources["reward_function.py"]
+        .replace(
+            "    global",
+            "    assert 1 <= params['speed'] <= 2.5 and -20 <= params['steering_angle']\n    global",
+        )
+    )
+    ends = Action(steering_angle=-20, speed=1), Action(steering_angle=30, speed=2.5)
+    model = new_model().with_metadata(
+        action_space=Ranges.between(*ends), training_algorithm=algorithm
+    )
+    [summary] = train(make_run(reward, model=model), steps=steps)["Summary"]
+    assert summary.best_progress > 90 and summary.first_lap_seconds
+
+
+def test_boxes_are_dodged_and_checkpoints_can_be_ranked_by_reward(make_run, train):
+    run = make_run(model=new_model("object-avoidance"), overrides={"best_model_metric": "reward"})
+    messages = train(run, steps=1_200_000)
+    rewards = [best.score.reward for best in messages["NewBest"]]
+    assert rewards == sorted(rewards) and rewards[0] < 0 and rewards[-1] > 12
+    trials = race_best(run, trials=20)
+    assert sum(trial.clean_laps for trial in trials) > 40
 
 
 def test_one_trainer_at_a_time(make_run, train):

@@ -46,6 +46,21 @@ def test_new_check_train_eval_resume_and_from(hairpin, tmp_path):
     assert longer["steps"] > heir["steps"] and longer["stopped_because"] == "seconds"
 
 
+def test_export_calibrate_and_import(hairpin, tmp_path):
+    hairpin("train", "--track", "oval", "--car", "v4", "--steps", 300_000, "--out", "run")
+    assert "RAYS" in hairpin("export", "run", "drfc", "--json")["notes"][0]
+    assert "already exists" in hairpin("export", "run", "drfc", status=2)
+
+    scored = hairpin("calibrate", "drfc", "--png", "paths.png", "--json")
+    assert scored["car"] == "v4" and scored["median_error_m"] < 0.12 and scored["windows"] > 100
+    assert (tmp_path / "paths.png").read_bytes().startswith(b"\x89PNG")
+    text = hairpin("calibrate", "drfc", "--car", "v5", "--fit", "--name", "[red]mine")
+    assert "⣿ recorded" in text and "--car '[red]mine'" in text
+    assert hairpin("eval", "run", "--car", "[RED]mine", "--json")["car"] == "[red]mine"
+
+    assert len(hairpin("new", "back", "--from", "drfc", "--json")["files"]) == 4
+
+
 def test_a_failing_reward_exits_2_with_its_line_and_keeps_the_run(hairpin, tmp_path):
     (tmp_path / "idea.py").write_text("def reward_function(params):\n    return params['sped']")
     verdict = hairpin("check", "idea.py", "--json", status=2)
@@ -71,6 +86,8 @@ def test_a_failing_reward_exits_2_with_its_line_and_keeps_the_run(hairpin, tmp_p
         ("eval tracks", "is not a run"),
         ("tracks show missing.npy", "missing.npy: No such file"),
         ("tracks fetch Albert", "Could not download"),
+        ("train --car v9", "Choose from v4"),
+        ("calibrate tracks", "holds no simtrace"),
         ("drive", "needs a terminal"),
     ],
 )

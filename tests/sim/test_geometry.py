@@ -47,7 +47,9 @@ def compare_with_shapely(put, track, share, across, yaw):
         hits = [shapely.LineString([centre, tip]).intersection(road.boundary) for tip in tips]
         true = np.nan_to_num(shapely.distance(hits, shapely.Point(centre)), nan=RAY_RANGE)
         # A ray that grazes a border may pass its simplified form.
-        agrees["rays"] = (np.abs(ray_metres(fleet.observations[0]) - true) > 0.05).sum() <= 1
+        agrees["rays"] = (
+            np.abs(ray_metres(fleet.observations.readings[0]) - true) > 0.05
+        ).sum() <= 1
     return [name for name, same in agrees.items() if not same]
 
 
@@ -68,11 +70,11 @@ def test_they_agree_on_skewed_and_sparse_real_tracks(real_data, put, name):
 def test_rays_on_a_straight_and_past_its_edge(straight, put):
     fleet = Fleet([straight], CARS["v5"], Rules(), size=1)
     put(fleet, 5, 0.2, 0)
-    right, *_, ahead = ray_metres(fleet.observations[0])[:8]
+    right, *_, ahead = ray_metres(fleet.observations.readings[0])[:8]
     assert (right, ahead) == pytest.approx((0.7, RAY_RANGE), abs=1e-4)
-    assert ray_metres(fleet.observations[0])[-3] == pytest.approx(0.3 * 2**0.5, abs=1e-4)
+    assert ray_metres(fleet.observations.readings[0])[-3] == pytest.approx(0.3 * 2**0.5, abs=1e-4)
     put(fleet, 5, 0.55, 0)
-    assert ray_metres(fleet.observations[0])[-1] == pytest.approx(-0.05, abs=0.01)
+    assert ray_metres(fleet.observations.readings[0])[-1] == pytest.approx(-0.05, abs=0.01)
 
 
 def test_progress_does_not_jump_to_a_stretch_that_touches_this_one(put):

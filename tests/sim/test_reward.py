@@ -193,3 +193,20 @@ def test_a_file_that_cannot_load(rewards, code, line, cause):
     with pytest.raises(RewardError, match=cause) as caught:
         rewards(code)
     assert caught.value.fault.line == line
+
+
+@pytest.mark.parametrize("first", ["", "self, "])
+def test_the_positional_signature_of_2018(straight, put, first):
+    code = f"""
+def reward_function({first}on_track, x, y, distance_from_center, car_orientation, progress, steps,
+                    throttle, steering, track_width, waypoints, closest_waypoints):
+    assert (on_track, steps, closest_waypoints, waypoints[3]) == (True, 2, 3, (3, 0))
+    given = x, y, distance_from_center, car_orientation, progress, throttle, steering, track_width
+    assert [round(v, 2) for v in given] == [2.74, 0.21, 0.21, 0.1, 6.85, 3, -0.52, 1]
+    return 7"""
+    fleet = Fleet([straight], CARS["v5"], Rules(), size=1)
+    host = RewardHost({"reward_function.py": code}, fleet, seed=0)
+    host.load()
+    put(fleet, 2.6, 0.2, 0.1)
+    fleet.step(np.array([[-30.0, 3]]))
+    assert host.rewards() == [7]

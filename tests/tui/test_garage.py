@@ -15,8 +15,24 @@ async def test_editing_actions(open_app, home):
         await user.until("2 will be clipped")
         await user.press("ctrl+s")
     first, copy, third, *_ = load_model(home / "models" / "starter").actions
-    assert (first.steering_angle, first.speed) == (-45, 1.3) and copy == first
+    assert (first.steering_angle, first.speed) == (-45, 1.4) and copy == first
     assert third == new_model().actions[2]
+
+
+async def test_ranges_sac_a_camera_and_bots(open_app, home):
+    async with open_app() as user:
+        await user.press("g", "c", "right", "enter", "ctrl+u", "9", "enter")
+        await user.until("low less than its high")
+        await user.press("ctrl+u", "2", "enter", "c")
+        await user.until("17 actions")
+        await user.press("f4", "down", "right", *["down"] * 3, "right", "ctrl+s")
+        await user.until("clipped_ppo")
+        await user.press("f2", "c", "f5", "left", "ctrl+s")
+    model = load_model(home / "models" / "starter")
+    assert str(model.actions) == "-30° to 30° at 2 to 4 m/s"
+    assert model.values("model_metadata.json")["action_space_type"] == "continuous"
+    assert (model.metadata.training_algorithm, model.uses_rays) == ("sac", False)
+    assert model.own_settings == {"race_type": "HEAD_TO_BOT"}
 
 
 async def test_the_grid_generator(open_app):
@@ -29,11 +45,11 @@ async def test_the_grid_generator(open_app):
 async def test_the_settings_form_explains_checks_and_saves(open_app, tmp_path):
     new_model().with_settings({"num_epochs": 5, "pretrained": "no"}).save(tmp_path / "m")
     async with open_app(tmp_path / "m") as user:
-        await user.press("g", "f4", "left", "down")
+        await user.press("g", "f4", "left", *["down"] * 5)
         await user.until("Learning rate")
-        await user.press("7", "ctrl+s")
+        await user.press("7")
         await user.until("less than or equal to 1")
-        await user.press(*"e-4", "ctrl+s")
+        await user.press("ctrl+s", *"e-4", "ctrl+s")
     saved = json.loads((tmp_path / "m" / "hyperparameters.json").read_text())
     assert saved == {"num_epochs": 5, "pretrained": "no", "lr": 7e-4}
     assert load_model(tmp_path / "m").car == "v4"
@@ -47,7 +63,7 @@ async def test_unsaved_edits_are_never_dropped_unasked(open_app, home):
         assert user.place == "Home" and not (home / "models").exists()
         await user.press("g", "x", "escape", "enter")
         assert user.place == "Home"
-        assert len(load_model(home / "models" / "starter").actions) == 15
+        assert len(load_model(home / "models" / "starter").actions) == 16
 
 
 async def test_errors_show_on_their_line(open_app):

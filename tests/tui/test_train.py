@@ -76,11 +76,13 @@ async def test_one_key_overrides_slow_hyperparameters(open_app, tmp_path):
     new_model(sensor="camera").with_settings(settings).save(tmp_path / "m")
     async with open_app(tmp_path / "m") as user:
         await user.press("t")
-        await user.until("FRONT_FACING_CAMERA")
-        user.app.clear_notifications()
         await user.until("Reached term_cond_max_episodes")
+        await user.press("v", "c", "c")
+        await user.until("orange sways its choice")
+        assert user.screen.film.sight()[0].shape == (39, 52, 1)
         await user.press("u")
         await user.until(lambda: user.screen.progress.episodes > 100)
+        assert user.screen.run.record.sensor == ["RAYS"]
     assert load_model(tmp_path / "m").settings.term_cond_max_episodes == 4
 
 

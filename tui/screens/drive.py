@@ -9,10 +9,11 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import Footer
 
-from sim.race.cars import CARS
+from agents.garage.cars import load_car
 from sim.race.rules import Status
 from sim.render import palette
-from sim.render.chase import Chase
+from sim.render.chase import Chase, Cockpit
+from sim.render.overview import Overview
 from sim.render.scene import Scene, Sprite
 from tui.game import held_keys
 from tui.game.controls import KEYS
@@ -37,7 +38,7 @@ class Drive(Page):
     """
     BINDINGS = [
         Binding("r", "restart", "Restart", tooltip="Go back to the start line"),
-        Binding("c", "camera", "Camera", tooltip="Chase the car, or see the whole circuit"),
+        Binding("c", "camera", "Camera", tooltip="Chase the car, sit in it, or see the circuit"),
         Binding("v", "reverse", "Reverse", tooltip="Drive the other way round"),
         Binding("p", "pause", "Pause", tooltip="Pause, or carry on"),
     ]
@@ -51,9 +52,9 @@ class Drive(Page):
         self._last_frame = time.monotonic()
 
     def compose(self) -> ComposeResult:
-        self._car = self.bench.drive_car or self.bench.model.car
+        self._car, self._handling = self.bench.drive_car or load_car(self.bench.model.car)
         yield TitleBar("Drive")
-        yield TrackView(self.bench.track, Chase)
+        yield TrackView(self.bench.track, (Chase, Cockpit, Overview))
         yield Readout(id="dash")
         yield Readout(id="radio")
         yield Footer(compact=True)
@@ -85,7 +86,7 @@ class Drive(Page):
     def action_restart(self) -> None:
         from tui.game.time_trial import TimeTrial
 
-        self.trial = TimeTrial(self.bench.track, CARS[self._car], self._reverse)
+        self.trial = TimeTrial(self.bench.track, self._handling, self._reverse)
         self._paused, self._laps_seen = False, 0
         self.refresh_bindings()
 
@@ -97,7 +98,7 @@ class Drive(Page):
         self.action_restart()
 
     def action_camera(self) -> None:
-        self.query_one(TrackView).swap_camera()
+        self.query_one(TrackView).next_camera()
 
     def action_pause(self) -> None:
         self._paused = not self._paused
@@ -139,7 +140,7 @@ class Drive(Page):
         self.query_one(TitleBar).set(f"· {self.bench.track.name} · {self._car}", times)
 
     def _show_dash(self, trial: "TimeTrial") -> None:
-        top, velocity = CARS[self._car].max_speed, trial.car["velocity"]
+        top, velocity = self._handling.max_speed, trial.car["velocity"]
         width = min(self.size.width // 4, 40)
         self.query_one("#dash", Readout).show(
             Content.assemble(

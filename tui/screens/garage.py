@@ -1,6 +1,8 @@
-"""Garage: the model's actions, reward and settings."""
+"""Garage: the model's actions, reward, settings and race."""
 
+from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 
 from pydantic import BaseModel, Field
 from textual import on
@@ -9,10 +11,13 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import Footer, TabbedContent, TabPane, TextArea
 
+from agents.deep.architecture import SHALLOW
+from agents.deep.hyperparameters import Hyperparameters, tuned_for
 from agents.garage.check import Verdict, add_result, inspect_model, start_trial_drive
+from agents.garage.conditions import Conditions
 from agents.garage.messages import Preparing, Printed
+from agents.garage.metadata import Algorithm, Network
 from agents.garage.model import Model
-from agents.garage.settings import Settings
 from agents.job import Job
 from sim.race.cars import CARS, CarName
 from sim.usercode.faults import REWARD_FILE
@@ -25,19 +30,42 @@ from tui.widgets.code_editor import describe
 from tui.widgets.form import Form
 from tui.widgets.reward_editor import RewardEditor
 
-TABS = {"actions": ("f2", "DataTable"), "reward": ("f3", "CodeArea"), "settings": ("f4", "Dial")}
+TABS = {
+    "actions": ("f2", "DataTable"),
+    "reward": ("f3", "CodeArea"),
+    "settings": ("f4", "Dial"),
+    "race": ("f5", "Dial"),
+}
 """Each tab's key, and what takes the focus there."""
 
 
-class _CarChoice(BaseModel):
+class _Build(BaseModel):
+    """The choices that model_metadata.json holds."""
+
     car: CarName = Field(
         "v5",
-        description="The version of DeepRacer's simulator whose car to drive. v4 has more grip "
-        "and slower steering than v5.",
+        description="The version of DeepRacer's simulator whose car to drive. v4 steers slowly and "
+        "reaches 45°; v6 has the most grip.",
+    )
+    sensor: Literal[
+        "RAYS", "FRONT_FACING_CAMERA", "STEREO_CAMERAS", "LEFT_CAMERA", "OBSERVATION"
+    ] = Field(
+        "RAYS",
+        description="What the car sees. Rays are distances to the edges: Hairpin's own, and by far "
+        "the quickest to train. The cameras are DeepRacer's.",
+    )
+    lidar: Literal["none", "LIDAR", "SECTOR_LIDAR", "DISCRETIZED_SECTOR_LIDAR"] = Field(
+        "none", description="A second sensor, for boxes and bots beside the car and behind it."
+    )
+    neural_network: Network = Field(
+        SHALLOW, description="A camera's layers. Shallow has three convolutions, and is quickest."
+    )
+    training_algorithm: Algorithm = Field(
+        "clipped_ppo", description="SAC learns from old steps again. It needs continuous actions."
     )
 
 
-class _Setup(Settings, _CarChoice):
+class _Setup(Hyperparameters, _Build):
     pass
 
 
@@ -47,7 +75,8 @@ class Garage(Page):
     Saving writes only the files that you changed, and keeps any keys that Hairpin does not use.
 
     Check calls the reward through whole laps and crashes, in a process of its own, and says what
-    would fail here or in DeepRacer. A setting left empty takes our tuned value.
+    would fail here or in DeepRacer. A setting left empty takes our tuned value or, in Race,
+    that of a run.env beside the files.
     """
     AUTO_FOCUS = "DataTable"
     BINDINGS = [
@@ -69,15 +98,17 @@ class Garage(Page):
         super().__init__()
         self._actions = ActionEditor(model.actions, CARS[model.car])
         self._reward = RewardEditor(model.sources[REWARD_FILE])
-        self._form = Form(
-            _Setup, model.settings.model_dump(exclude_unset=True) | {"car": model.car}
-        )
+        sensor, lidar, *_ = *model.metadata.sensor, "none"
+        build = model.metadata.model_dump(include={"neural_network", "training_algorithm"})
+        build |= {"car": model.car, "sensor": sensor, "lidar": lidar}
+        self._form = Form(_Setup, model.own_settings | build)
+        self._race = Form(Conditions, model.own_settings, model.run_env.conditions)
         self._checking: Job | None = None
 
     def compose(self) -> ComposeResult:
         yield TitleBar("Garage")
         with TabbedContent():
-            editors = self._actions, self._reward, self._form
+            editors = self._actions, self._reward, self._form, self._race
             for (tab, (key, _)), editor in zip(TABS.items(), editors, strict=True):
                 yield TabPane(f"{key.upper()} {tab.title()}", editor, id=tab)
         yield Footer(compact=True, show_command_palette=False)
@@ -91,9 +122,13 @@ class Garage(Page):
 
     def _edited(self) -> Model:
         """Raises InputError while the form holds a bad value."""
-        settings = self._form.values()
-        model = self.bench.model.with_car(settings.pop("car")).with_settings(settings)
-        return model.with_actions(self._actions.actions).with_reward(self._reward.area.text)
+        settings = self._form.values() | self._race.values()
+        build = {name: settings.pop(name) for name in _Build.model_fields}
+        sensor = [name for name in (build.pop("sensor"), build.pop("lidar")) if name != "none"]
+        model = self.bench.model.with_car(build.pop("car")).with_settings(settings)
+        model = model.with_metadata(action_space=self._actions.space, sensor=sensor, **build)
+        _ = model.metadata
+        return model.with_reward(self._reward.area.text)
 
     @property
     def has_unsaved_edits(self) -> bool:
@@ -110,12 +145,14 @@ class Garage(Page):
         state = Content.assemble(unsaved or ("^o opens another", "$secondary"))
         self.query_one(TitleBar).set(f"· {self.bench.model.name} · {self.bench.path}", state)
 
+    @on(Form.Changed)
     @on(TabbedContent.TabActivated)
-    def _update_car(self) -> None:
-        try:
-            self._actions.set_car(CARS[self._edited().car])
-        except InputError:
-            return
+    def _follow_the_build(self) -> None:
+        with suppress(InputError):
+            model = self._edited()
+            self._actions.set_car(CARS[model.car])
+            image = None if model.uses_rays else model.settings.image
+            self._form.show_defaults(tuned_for(image, model.metadata.training_algorithm))
 
     def action_tab(self, tab: str) -> None:
         self.set_focus(None)

@@ -52,7 +52,7 @@ class Home(Page, inherit_bindings=False):
 
     def compose(self) -> ComposeResult:
         camera = partial(Chase, horizon=0.38, minimap=False)
-        yield TrackView(load_track(DEFAULT_TRACK), camera, overlay=stamp_logo)
+        yield TrackView(load_track(DEFAULT_TRACK), [camera], overlay=stamp_logo)
         with Horizontal(id="menu"):
             for key, place, label, _ in MENU:
                 text = Content.assemble((key, "bold $accent"), f" {label}")

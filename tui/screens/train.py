@@ -10,12 +10,14 @@ from textual.content import Content
 from textual.widgets import Footer
 
 from agents.garage import messages
-from agents.garage.check import has_own_hyperparameters, substitutions
+from agents.garage.check import has_a_quicker_way, substitutions
 from agents.garage.messages import FLAT_OUT, LIVE_PACE
 from agents.garage.run import Run, create_run
 from agents.garage.training import plan_budget, start_training
 from agents.job import Job
-from sim.race.cars import CARS
+from sim.render.chase import Chase
+from sim.render.lens import Lens
+from sim.render.overview import Overview
 from sim.usercode.faults import REWARD_FILE, Fault, RewardError
 from tracks.errors import InputError
 from tui.film import Film
@@ -29,12 +31,16 @@ PACES = (1.0, 2.0, LIVE_PACE, 6.0, 12.0, 25.0, 50.0, FLAT_OUT)
 VIEWS = ("laps-view", "car-view", "reward-view")
 """What lies beside the circuit when there is no room for everything."""
 CARS_PER_METRE = 0.6
+QUIET_SECONDS = 1.5
 
 
 class Train(Page):
     HELP = """
     Hundreds of cars try the track at once, and some of them are shown. Yellow is the followed
     car, white is the best checkpoint so far, and red marks are where cars left the road.
+
+    A car with a camera shows its image, orange where a pixel most sways its choice. The boxes or
+    bots on show are the followed car's: each car has its own.
 
     In the charts, blue is training, where cars try random actions to explore. Yellow is
     evaluation, where they do their best. Entropy falls as the policy makes up its mind, KL is the
@@ -52,16 +58,18 @@ class Train(Page):
         Binding("minus", "pace(-1)", "Slower", show=False),
         Binding("f", "flat_out", "Flat out", tooltip="Train flat out, or go back to watching"),
         Binding("e", "edit", "Reward", tooltip="Edit the reward, and carry on from these weights"),
-        Binding("c", "camera", "Camera", tooltip="Chase a car, or see the whole circuit"),
+        Binding("c", "camera", "Camera", tooltip="The whole circuit, behind a car, or its camera"),
         Binding("n", "next_car", "Next car", show=False, tooltip="Follow another car"),
         Binding("v", "view", "View", tooltip="Show the other panels"),
-        Binding("u", "tuned", "Tuned", tooltip="Start again with our tuned hyperparameters"),
+        Binding("u", "tuned", "Tuned", tooltip="Start again with rays and our tuned values"),
     ]
 
     def __init__(self, run: Run, is_bench_model: bool = True, tuned: bool = False) -> None:
         super().__init__(classes=VIEWS[0])
         self.run, self._is_bench_model, self._tuned = run, is_bench_model, tuned
-        self.film, self.pace, self.paused = Film(), LIVE_PACE, False
+        sensors = run.architecture.sensors
+        self.film = Film(sensors, run.record.settings.traffic())
+        self.pace, self.paused = LIVE_PACE, False
         self.progress = messages.Progress(0, 0.0, 0, None)
         self._job: Job | None = None
         self._pace_sent: float | None = None
@@ -71,10 +79,11 @@ class Train(Page):
         self._best: messages.Score | None = None
         self._first_lap: float | None = None
         self._recent: deque[messages.Progress] = deque(maxlen=15)
-        self._frames, self._last_frame = 0, time.monotonic()
-        self._circuit = TrackView(run.tracks[0])
-        self._followed = FollowedCar(CARS[run.record.car])
-        self._charts = LearningCharts(run.model.actions)
+        self._frames = 0
+        self._last_frame = self._last_heard = time.monotonic()
+        self._circuit = TrackView(run.tracks[0], (Overview, Chase, Lens)[: 2 + bool(sensors.eyes)])
+        self._followed = FollowedCar(run.record.handling, sensors)
+        self._charts = LearningCharts(run.model.space.landmarks)
 
     def compose(self) -> ComposeResult:
         yield TitleBar("Train")
@@ -99,13 +108,12 @@ class Train(Page):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "tuned":
-            return (
-                self._is_bench_model and not self._tuned and has_own_hyperparameters(self.run.model)
-            )
+            return self._is_bench_model and not self._tuned and has_a_quicker_way(self.run.model)
         return action != "view" or self.has_class("compact")
 
     def _start(self) -> None:
         self._restart_wanted, self._fault, self._pace_sent = False, None, self.pace
+        self._followed_sent = 0
         self._recent.clear()
         try:
             budget = plan_budget(self.run, open_ended=True)
@@ -122,6 +130,10 @@ class Train(Page):
             if pace != self._pace_sent:
                 job.send(messages.Pace(pace))
                 self._pace_sent = pace
+            if self.film.followed != self._followed_sent and self.run.architecture.image:
+                job.send(messages.Follow(self.film.followed))
+                self._followed_sent = self.film.followed
+                self.film.skip_ahead()
         if self._restart_wanted and (job is None or job.over):
             self._start()
         if not self.is_active:
@@ -147,6 +159,7 @@ class Train(Page):
             case messages.Progress():
                 self.progress, self._notice = message, None
                 self._recent.append(message)
+                self._last_heard = time.monotonic()
             case messages.Metrics():
                 self._add_metrics([message])
             case messages.NewBest(score, path):
@@ -190,6 +203,10 @@ class Train(Page):
         self.query_one("#news", Readout).show(self._notice or self._news())
 
     def _news(self) -> Content:
+        if self.paused:
+            self._last_heard = time.monotonic()
+        elif time.monotonic() - self._last_heard > QUIET_SECONDS:
+            return Content("The cars wait while the networks learn from their last drive…")
         first, latest = self._first_lap, self._charts.latest
         items = ["No clean lap yet" if first is None else f"First clean lap at {clock(first)}"]
         if self._best:
@@ -218,7 +235,7 @@ class Train(Page):
         self._show_status()
 
     def action_camera(self) -> None:
-        self._circuit.swap_camera()
+        self._circuit.next_camera()
 
     def action_next_car(self) -> None:
         self.film.follow_next()
@@ -230,7 +247,7 @@ class Train(Page):
 
     def action_tuned(self) -> None:
         try:
-            run = create_run(self.run.model, self.run.tracks, tuned=True)
+            run = create_run(self.run.model, self.run.tracks, sensor="rays", tuned=True)
         except (InputError, OSError) as error:
             self.app.complain(error)
         else:

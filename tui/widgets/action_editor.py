@@ -1,6 +1,6 @@
 """The action space as an editable table beside its plot."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -11,7 +11,7 @@ from textual.containers import Horizontal, Vertical
 from textual.message import Message
 from textual.widgets import DataTable, Static
 
-from agents.garage.actions import MAX_ACTIONS, MIN_ACTIONS, Action, Grid
+from agents.garage.actions import MAX_ACTIONS, MIN_ACTIONS, STARTER_ACTIONS, Action, Grid, Ranges
 from sim.race.cars import Car
 from tracks.errors import InputError
 from tracks.validation import validated
@@ -29,6 +29,7 @@ class ActionEditor(Horizontal):
         Binding("a", "add", "Add", tooltip="Add a copy of this action"),
         Binding("x,delete", "remove", "Remove", tooltip="Remove this action"),
         Binding("g", "grid", "Grid", tooltip="Replace the actions with a generated grid"),
+        Binding("c", "kind", "Kind", tooltip="Change between discrete and continuous actions"),
         Binding("plus,equals_sign", "nudge(1)", "More", show=False, tooltip="Raise this value"),
         Binding("minus", "nudge(-1)", "Less", show=False, tooltip="Lower this value"),
     ]
@@ -36,9 +37,12 @@ class ActionEditor(Horizontal):
     class Changed(Message):
         pass
 
-    def __init__(self, actions: Sequence[Action], car: Car) -> None:
+    def __init__(self, space: list[Action] | Ranges, car: Car) -> None:
         super().__init__()
-        self.actions, self._car = list(actions), car
+        self._car, self._is_continuous = car, isinstance(space, Ranges)
+        self.actions = space.ends if isinstance(space, Ranges) else list(space)
+        """The table's rows: of a continuous space, its lows and its highs."""
+        self._other_kind: list[Action] | None = None
         self._table: DataTable[Text] = DataTable(zebra_stripes=True)
 
     def compose(self) -> ComposeResult:
@@ -51,6 +55,13 @@ class ActionEditor(Horizontal):
         self._table.add_columns(*COLUMNS.values())
         self._fill(0)
 
+    @property
+    def space(self) -> list[Action] | Ranges:
+        return Ranges.between(*self.actions) if self._is_continuous else self.actions
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return not (self._is_continuous and action in ("add", "remove", "grid"))
+
     def set_car(self, car: Car) -> None:
         self._car = car
         self._plot()
@@ -59,15 +70,19 @@ class ActionEditor(Horizontal):
         table, column = self._table, self._table.cursor_column
         table.clear()
         for index, action in enumerate(self.actions):
-            table.add_row(*(_cell(action, field) for field in COLUMNS), label=str(index))
+            label = ("low", "high")[index] if self._is_continuous else str(index)
+            table.add_row(*(_cell(action, field) for field in COLUMNS), label=label)
         table.move_cursor(row=min(row, len(self.actions) - 1), column=column)
         self._plot()
         self.post_message(self.Changed())
 
     def _plot(self) -> None:
         car, selected = self._car, min(self._table.cursor_row, len(self.actions) - 1)
-        self.query_one(ActionPlot).show_space(self.actions, car, selected)
-        notes = f"{len(self.actions)} actions · enter edits · + and - nudge"
+        self.query_one(ActionPlot).show_space(self.actions, car, selected, self._is_continuous)
+        kind = (
+            "Any action in these ranges" if self._is_continuous else f"{len(self.actions)} actions"
+        )
+        notes = f"{kind} · enter edits · + and - nudge"
         if beyond := sum(action.is_beyond(car) for action in self.actions):
             notes += (
                 f"\n× {beyond} will be clipped to {car.max_steering:g}° and {car.max_speed:g} m/s"
@@ -88,7 +103,11 @@ class ActionEditor(Horizontal):
     def _set(self, text: str) -> None:
         action, field = self._cursor
         edited = validated(Action, action.model_dump() | {field: text.replace(",", ".")})
-        self.actions[self._table.cursor_row] = edited
+        actions = self.actions.copy()
+        actions[self._table.cursor_row] = edited
+        if self._is_continuous:
+            Ranges.between(*actions)
+        self.actions = actions
         self._table.update_cell_at(self._table.cursor_coordinate, _cell(edited, field))
         self._plot()
         self.post_message(self.Changed())
@@ -113,6 +132,16 @@ class ActionEditor(Horizontal):
             return
         del self.actions[self._table.cursor_row]
         self._fill(self._table.cursor_row)
+
+    def action_kind(self) -> None:
+        """Changing back finds the other kind as it was left."""
+        fresh = (
+            STARTER_ACTIONS.copy() if self._is_continuous else Ranges.spanning(self.actions).ends
+        )
+        self.actions, self._other_kind = self._other_kind or fresh, self.actions
+        self._is_continuous = not self._is_continuous
+        self.refresh_bindings()
+        self._fill(0)
 
     def action_grid(self) -> None:
         def replace(values: dict[str, Any]) -> None:

@@ -26,8 +26,13 @@ class ActionPlot(Widget):
     def __init__(self) -> None:
         super().__init__()
         self._marks: list[tuple[Action, str, str]] = []
+        self._shaded: list[float] = []
 
-    def show_space(self, actions: Sequence[Action], car: Car, selected: int | None) -> None:
+    def show_space(
+        self, actions: Sequence[Action], car: Car, selected: int | None, are_ends: bool = False
+    ) -> None:
+        """With `are_ends`, all that lies between the two actions is shaded."""
+        self._shaded = [action.steering_angle for action in actions] if are_ends else []
         self._marks = [
             (action, *(("×", "$warning") if action.is_beyond(car) else ("●", "$primary")))
             for action in actions
@@ -54,6 +59,9 @@ class ActionPlot(Widget):
         cells = [[(" ", "")] * (2 * half + 3) for _ in range(rows)]
         labels = [""] * rows
         for row in cells:
+            if self._shaded:
+                right, left = (half + 1 - round(angle / lock * half) for angle in self._shaded)
+                row[left : right + 1] = [("░", "$primary 40%")] * (right + 1 - left)
             row[half + 1] = ("┊", "$secondary 50%")
         for action, glyphs, style in self._marks:
             row_index = round((top - action.speed) / span * (rows - 1))

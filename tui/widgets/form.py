@@ -14,7 +14,7 @@ from textual.widget import Widget
 from textual.widgets import Input, Label, Static
 
 from tracks.errors import InputError
-from tracks.validation import choices, validated
+from tracks.validation import choices, is_switch, validated
 from tui.screens.dialogs import Dialog
 
 
@@ -59,20 +59,35 @@ class Form(Vertical):
     class Changed(Message):
         pass
 
-    def __init__(self, schema: type[BaseModel], given: Mapping[str, Any]) -> None:
+    def __init__(
+        self,
+        schema: type[BaseModel],
+        given: Mapping[str, Any],
+        defaults: Mapping[str, Any] | None = None,
+    ) -> None:
+        """`defaults` take the place of the schema's own."""
         super().__init__()
         self._schema, self._given = schema, given
         self._fields: dict[str, Input | Dial] = {}
+        self._defaults = {name: field.default for name, field in schema.model_fields.items()}
+        self._defaults |= defaults or {}
         for name, field in schema.model_fields.items():
-            value = given.get(name, field.default)
-            if field.annotation is bool:
-                self._fields[name] = Dial(name, {False: "no", True: "yes"}, value)
+            value = given.get(name, default := self._defaults[name])
+            if is_switch(field):
+                unset = {None: "not set"} if default is None else {}
+                self._fields[name] = Dial(name, unset | {False: "no", True: "yes"}, value)
             elif words := choices(field):
                 self._fields[name] = Dial(name, dict(zip(words, words, strict=True)), value)
             else:
-                default = "not set" if field.default is None else str(field.default)
                 text = str(value) if name in given else ""
-                self._fields[name] = Input(text, default, name=name, compact=True)
+                self._fields[name] = Input(text, name=name, compact=True)
+        self.show_defaults({})
+
+    def show_defaults(self, changed: Mapping[str, Any]) -> None:
+        for name, widget in self._fields.items():
+            if isinstance(widget, Input):
+                default = changed.get(name, self._defaults[name])
+                widget.placeholder = "not set" if default is None else str(default)
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="fields"):
@@ -90,7 +105,7 @@ class Form(Vertical):
             if isinstance(widget, Input):
                 if text := widget.value.strip():
                     typed[name] = text
-            elif name in self._given or widget.value != self._schema.model_fields[name].default:
+            elif name in self._given or widget.value != self._defaults[name]:
                 typed[name] = widget.value
         checked = validated(self._schema, typed).model_dump(exclude_unset=True)
         return dict.fromkeys(self._fields) | checked

@@ -96,10 +96,11 @@ class LearningCharts(Vertical):
 
     def _use(self) -> None:
         if row := self.latest:
+            kl = "" if row.kl is None else f"KL {row.kl:.3f} · "
             self.query_one(ActionPlot).show_use(self._actions, row.action_shares)
             self.query_one("#diagnostics", Readout).show(
                 Content(
-                    f"entropy {row.entropy:.2f} · KL {row.kl:.3f} · "
+                    f"entropy {row.entropy:.2f} · {kl}"
                     f"explained variance {row.explained_variance:.2f}"
                 )
             )

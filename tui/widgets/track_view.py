@@ -1,31 +1,33 @@
-"""A picture of a track, whole or from behind a car."""
+"""A picture of a track, whole or from a car."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from sim.render.chase import Chase
+from sim.render.lens import Lens
 from sim.render.overview import Overview
 from sim.render.scene import Pixels, Scene, Size
 from tracks.track import Track
 from tui.widgets.picture import Picture
 
-Camera = Callable[[Track, Size], Overview | Chase]
+Camera = Callable[[Track, Size], Overview | Chase | Lens]
 
 
 class TrackView(Picture):
     def __init__(
         self,
         track: Track | None,
-        camera: Camera = Overview,
+        cameras: Sequence[Camera] = (Overview,),
         overlay: Callable[[Pixels], Pixels] = lambda pixels: pixels,
     ) -> None:
         super().__init__()
-        self.track, self.camera, self._overlay = track, camera, overlay
+        self.track, self._cameras, self._overlay = track, cameras, overlay
+        self.camera = cameras[0]
         self._scene = Scene()
-        self._view: Overview | Chase | None = None
+        self._view: Overview | Chase | Lens | None = None
         self._view_of: object = None
 
-    def swap_camera(self) -> None:
-        self.camera = Chase if self.camera is Overview else Overview
+    def next_camera(self) -> None:
+        self.camera = self._cameras[(self._cameras.index(self.camera) + 1) % len(self._cameras)]
 
     def draw(self, scene: Scene | None = None) -> None:
         self._scene = scene or self._scene

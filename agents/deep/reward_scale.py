@@ -1,27 +1,18 @@
-"""How large rewards are taken to be, and how large a step to take on them."""
+"""Measure rewards in their own typical size, so that their scale has no effect."""
 
 import math
 
 import numpy as np
 
-from agents.deep.architecture import PEAK_LR, Architecture
 from agents.deep.experience import Batch, LearnerState
 from tracks.track import Floats
 
-FLOOR_SHARE = 0.05
-LR_HALVING_STEPS = 1_000_000
 SCALE_MEMORY = 0.95
 """The share of the reward scale that is kept from one iteration to the next."""
 
 
-def scheduled_lr(steps: int, architecture: Architecture) -> float:
-    """It does not depend on the budget, so a short run is the start of a longer one."""
-    falling = 1 / (1 + math.pow(steps / LR_HALVING_STEPS, 1.5))
-    return PEAK_LR[architecture.image] * (FLOOR_SHARE + (1 - FLOOR_SHARE) * falling)
-
-
 class RewardScale:
-    """Keeps the typical discounted return in a learner's state, so that its size has no effect."""
+    """Keeps the typical discounted return in a learner's state."""
 
     def __init__(self, state: LearnerState, gamma: float) -> None:
         self._state, self._gamma = state, gamma

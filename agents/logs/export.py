@@ -1,0 +1,234 @@
+"""Write a run as a DeepRacer-for-Cloud model folder: its files, made valid there, and its logs."""
+
+import csv
+import io
+import json
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from agents.garage.check import DEEPRACER_RANGES
+from agents.garage.metadata import SENSORS
+from agents.garage.model import (
+    HYPERPARAMETERS_FILE,
+    METADATA_FILE,
+    Model,
+    action_values,
+    json_bytes,
+)
+from agents.garage.reels import episodes_in, read_reel, reel_files
+from agents.garage.run import Run
+from agents.garage.run_env import RUN_ENV_FILE, run_env_bytes
+from agents.garage.settings import Settings
+from agents.logs.simtrace import COLUMNS
+from sim.jit import Records
+from sim.race.cars import CARS
+from sim.race.rules import STEP_SECONDS, Status, Traffic
+from tracks.formats import npy_bytes
+from tracks.public import catalog
+from tracks.storage import require_empty, write_atomically
+from tracks.track import Track
+
+DRFC_DEFAULTS = {
+    "batch_size": 64,
+    "beta_entropy": 0.01,
+    "discount_factor": 0.99,
+    "e_greedy_value": 0.05,
+    "epsilon_steps": 10_000,
+    "exploration_type": "categorical",
+    "loss_type": "huber",
+    "lr": 0.0003,
+    "num_episodes_between_training": 20,
+    "num_epochs": 5,
+    "sac_alpha": 0.2,
+    "stack_size": 1,
+    "term_cond_avg_score": 350.0,
+    "term_cond_max_episodes": 1000,
+}
+COUNTED = {
+    "crash_count": Status.CRASHED,
+    "immobilized_count": Status.IMMOBILIZED,
+    "off_track_count": Status.OFF_TRACK,
+    "reversed_count": Status.REVERSED,
+}
+Files = dict[str, bytes]
+
+
+def export_run(run: Run, evaluation: Records, folder: Path) -> tuple[list[str], list[str]]:
+    """`evaluation` holds one race's steps. Returns the files written, and notes for the user."""
+    require_empty(folder)
+    model, notes = for_deepracer(run)
+    files = {f"custom_files/{name}": content for name, content in model.files.items()}
+    files |= {name: model.files[name] for name in model.sources}
+    files[f"model/{METADATA_FILE}"] = model.files[METADATA_FILE]
+    files[f"ip/{HYPERPARAMETERS_FILE}"] = model.files[HYPERPARAMETERS_FILE]
+    files |= _world(run, notes) | _training_logs(run, notes) | _evaluation_logs(run, evaluation)
+    for name, content in files.items():
+        write_atomically(folder / name, content)
+    return list(files), notes
+
+
+def for_deepracer(run: Run) -> tuple[Model, list[str]]:
+    """A file that is valid there already is left byte for byte as it was."""
+    model, record, notes = run.model, run.record, []
+    written, metadata = model.values(METADATA_FILE), model.metadata
+    sensor = model.metadata.sensor if record.sensor == [SENSORS["rays"]] else record.sensor
+    if sensor[0] == SENSORS["rays"]:
+        sensor = [SENSORS["camera"], *sensor[1:]]
+    if record.sensor[0] == SENSORS["rays"]:
+        notes.append(f"It trained with RAYS, which DeepRacer lacks. The files name {sensor[0]}.")
+    needed = {
+        "sensor": [name.lower() if name == "OBSERVATION" else name for name in sensor],
+        "neural_network": metadata.neural_network,
+        "training_algorithm": metadata.training_algorithm,
+        **action_values(metadata.action_space),
+    }
+    changes = {key: value for key, value in needed.items() if written.get(key) != value}
+    if "version" not in written:  # or DeepRacer would take it for a car older than any of ours
+        changes["version"] = model.car[1:]
+    model = model.with_values(METADATA_FILE, changes) if changes else model
+    if record.car in CARS:
+        model = model.with_car(record.car)
+
+    written = model.values(HYPERPARAMETERS_FILE)
+    given = model.own_settings | {key: getattr(record.settings, key) for key in record.overrides}
+    values = {key: value for key, value in written.items() if key not in Settings.model_fields}
+    replaced = []
+    for key, default in DRFC_DEFAULTS.items():
+        value = given.get(key, values.get(key))
+        low, high = DEEPRACER_RANGES.get(key, (value, value))
+        if value is None or not low <= value <= high:
+            value = default
+            if getattr(record.settings, key, default) != default:
+                replaced.append(f"{key} {default}")
+        values[key] = value
+    if replaced:
+        notes.append(
+            "DeepRacer's defaults stand in for values that were Hairpin's own or that AWS "
+            f"refuses: {', '.join(replaced)}."
+        )
+    files = {name: content for name, content in model.files.items() if name != RUN_ENV_FILE}
+    if replaced or any(values.get(key) != value for key, value in written.items()) or not written:
+        files[HYPERPARAMETERS_FILE] = json_bytes(values)
+    return Model(model.name, files), notes
+
+
+def _world(run: Run, notes: list[str]) -> Files:
+    track, settings = run.tracks[0], run.record.settings
+    conditions = settings.model_dump()
+    if settings.min_distance_between_obstacles is None:
+        percent = min(100 * Traffic().gap_metres / track.length, 100)
+        conditions["min_distance_between_obstacles"] = round(percent, 2)
+    conditions["best_model_metric"] = _best_by(run)
+    conditions["eval_reverse_direction"] = settings.race_rules(1).reverse_direction
+    files = {RUN_ENV_FILE: run_env_bytes(conditions, track.name)}
+    if track.name.casefold() not in catalog():
+        notes.append(f"DeepRacer has no world called {track.name}. Change it in {RUN_ENV_FILE}.")
+        files["track.npy"] = npy_bytes(track)
+    return files
+
+
+def _best_by(run: Run) -> str:
+    metric = run.record.settings.best_model_metric
+    return "progress" if metric == "race" else metric
+
+
+def _training_logs(run: Run, notes: list[str]) -> Files:
+    routes = [route for track in run.tracks for route in (track, track.reversed())]
+    files: Files = {}
+    metrics: list[dict[str, Any]] = []
+    clock, size = 0.0, 0
+    for iteration, file in enumerate(reel_files(run.reels)):
+        episodes = episodes_in(read_reel(file))
+        size = size or len(episodes)  # readers take every iteration to be as long as the first
+        rows: list[Sequence[object]] = []
+        for trial, steps in enumerate(episodes[:size]):
+            number = iteration * size + trial
+            rows += _rows(steps, number, clock, routes[steps["route"][0]])
+            seconds = float(steps["race_time"][-1]) + STEP_SECONDS
+            total = np.nan_to_num(steps["reward"].clip(-1e300, 1e300).sum())
+            facts = {"reward_score": round(total), "episode": number + 1, "phase": "training"}
+            metrics.append(_entry(steps, clock, seconds, trial + 1) | facts)
+            clock += seconds
+        files[f"training-simtrace/{iteration}-iteration.csv"] = _csv(rows)
+    if len(metrics) < (total := run.checkpoint("last").tally.episodes):
+        notes.append(f"The logs hold {len(metrics):,} of its {total:,} episodes, numbered afresh.")
+    content = {"metrics": metrics, "version": 2.0, "best_model_metric": _best_by(run)}
+    return files | {"metrics/TrainingMetrics.json": json.dumps(content).encode()}
+
+
+def _evaluation_logs(run: Run, steps: Records) -> Files:
+    stamp = datetime.now().strftime("%Y%m%d%H%M%S")
+    track = run.tracks[0].reversed() if steps["route"][0] % 2 else run.tracks[0]
+    ends = np.flatnonzero(steps["status"][:-1] == Status.LAP_COMPLETE) + 1
+    rows: list[Sequence[object]] = []
+    metrics, started = [], 0.0
+    for number, lap in enumerate(np.split(steps.copy(), ends)):
+        lap["steps"], lap["done"][-1] = np.arange(len(lap)) + 1, True
+        rows += _rows(lap, number, 0.0, track)
+        counts = {name: int((lap["status"] == status).sum()) for name, status in COUNTED.items()}
+        ended = float(lap["race_time"][-1])
+        entry = _entry(lap, started, ended - started, number + 1)
+        if number < len(ends) and run.record.settings.is_continuous:
+            entry["episode_status"] = "In progress"
+        metrics.append(entry | counts | {"reset_count": sum(counts.values())})
+        started = ended
+    return {
+        f"evaluation-{stamp}/evaluation-simtrace/0-iteration.csv": _csv(rows),
+        f"metrics/EvaluationMetrics-{stamp}.json": json.dumps({"metrics": metrics}).encode(),
+    }
+
+
+def _entry(steps: Records, start: float, seconds: float, trial: int) -> dict[str, Any]:
+    started, ended = round(1000 * start), round(1000 * (start + seconds))
+    return {
+        "metric_time": ended,
+        "start_time": started,
+        "elapsed_time_in_milliseconds": ended - started,
+        "trial": trial,
+        "completion_percentage": int(steps["progress"][-1]),
+        "episode_status": Status(steps["status"][-1]).name.replace("_", " ").capitalize(),
+    }
+
+
+def _rows(steps: Records, episode: int, clock: float, route: Track) -> Iterator[Sequence[object]]:
+    def column(name: str) -> list[float]:
+        return list(steps[name].astype(float).round(4).tolist())
+
+    pairs = (steps["waypoint_behind"][:, None] + [0, 1]) % len(route.centre)
+    noses = np.column_stack([steps["x"], steps["y"]])[:, None]
+    nearer = np.linalg.norm(route.centre[pairs] - noses, axis=2).argmin(axis=1)
+    steering, speeds = column("steering_angle"), column("speed")
+    actions = steps["action"].tolist()
+    if actions[0] < 0:
+        actions = [f"[{angle} {speed}]" for angle, speed in zip(steering, speeds, strict=True)]
+    # DeepRacer stamps a row when the step that it began is over.
+    stamps = clock + np.append(steps["race_time"][1:], steps["race_time"][-1] + STEP_SECONDS)
+    names = [status.name.lower() for status in Status]
+    return zip(
+        [episode] * len(steps),
+        *map(column, ("steps", "x", "y", "heading")),
+        steering,
+        speeds,
+        actions,
+        steps["reward"].tolist(),
+        steps["done"].tolist(),
+        steps["all_wheels_on_track"].tolist(),
+        column("progress"),
+        pairs[np.arange(len(steps)), nearer].tolist(),
+        [round(route.length, 4)] * len(steps),
+        stamps.round(3).tolist(),
+        [names[status] for status in steps["status"].tolist()],
+        column("penalty_left"),
+        (steps["status"] == Status.CRASHED).cumsum().tolist(),
+        strict=True,
+    )
+
+
+def _csv(rows: Sequence[Sequence[object]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([COLUMNS, *rows])
+    return text.getvalue().encode()
