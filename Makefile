@@ -19,6 +19,7 @@ lint: .venv/installed-dev
 TRACK ?= Lakeside
 bench: .venv/installed-bench
 	$(BIN)/python benchmarks/training.py "$(TRACK)"
+	$(BIN)/python benchmarks/camera.py "$(TRACK)"
 	$(BIN)/python benchmarks/app.py "$(TRACK)"
 	$(BIN)/python benchmarks/grid.py $(if $(MUSHROOM_PYTHON),--mushroom-python "$(MUSHROOM_PYTHON)")
 

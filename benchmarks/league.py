@@ -7,13 +7,9 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from common import SEEDS, hairpin
+from common import SEEDS, hairpin, total
 
 LAST_YEAR_OF_V4 = 2021
-
-
-def total(run):
-    return hairpin("eval", run)["median_total_s"] or float("inf")
 
 
 def main(data, stages, seeds):
@@ -27,9 +23,9 @@ def main(data, stages, seeds):
             words = ("--track", data / "tracks" / f"{track}.npy", "--car", car, "--seed", seed)
             totals.append([])
             for before, seconds in zip([0, *stages], stages, strict=False):
-                run = hairpin("train", *words, "--seconds", seconds - before)["run"]
+                run = hairpin("train", *words, "--seconds", seconds - before)
                 totals[-1].append(total(run))
-                words = ("--resume", run)
+                words = ("--resume", run["run"])
         medians = [statistics.median(stage) for stage in zip(*totals, strict=True)]
         cells = (f"{median:9.2f} {median / winner - 1:+7.1%}" for median in medians)
         print(f"{track:<26}{car}  {winner:7.2f}", *cells, flush=True)

@@ -2,39 +2,43 @@
 
 import argparse
 import time
+from functools import partial
 
 import gymnasium
 import numpy as np
 import torch
 from stable_baselines3 import PPO
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.vec_env import VecEnv
 
-from agents.deep.policy import HIDDEN
-from agents.deep.ppo import PEAK_LR
-from agents.garage.actions import command_table
+from agents.deep.hyperparameters import Hyperparameters, tuned_for
+from agents.deep.schedules import scheduled_entropy, scheduled_lr
 from agents.garage.model import new_model
 from sim.race.cars import CARS
 from sim.race.fleet import Fleet
 from sim.race.reward import RewardHost
-from sim.race.sensors import RAYS_SIZE
 from tracks.library import load_track
 
 
 class FleetEnv(VecEnv):
     """As thin as SB3 allows: no monitor, no normaliser, and no new info dicts."""
 
-    def __init__(self, track, car, size, seed):
-        model = new_model()
-        self.fleet = Fleet([load_track(track)], CARS[car], model.settings.rules(), size, seed)
+    def __init__(self, model, track, car, size, seed):
+        self.architecture = model.metadata.architecture(model.metadata.sensor, model.settings)
+        rules, sensors = model.settings.rules(), self.architecture.sensors
+        self.fleet = Fleet([load_track(track)], CARS[car], rules, size, seed, sensors)
         self.host = RewardHost(model.sources, self.fleet, seed)
         self.host.load()
-        self.commands = command_table(model.actions)
+        self.commands = model.space.table
         self.infos = [{} for _ in range(size)]
-        observations = gymnasium.spaces.Box(-np.inf, np.inf, (RAYS_SIZE,))
+        images, readings = self.fleet.observations
+        self.seen = images.transpose(0, 3, 1, 2) if sensors.eyes else readings
+        limits = (0, 255) if sensors.eyes else (-np.inf, np.inf)
+        observations = gymnasium.spaces.Box(*limits, self.seen.shape[1:], self.seen.dtype)
         super().__init__(size, observations, gymnasium.spaces.Discrete(len(self.commands)))
 
     def reset(self):
-        return self.fleet.observations.copy()
+        return self.seen.copy()
 
     def step_async(self, actions):
         self.fleet.step(self.commands.take(actions, axis=0))
@@ -42,7 +46,7 @@ class FleetEnv(VecEnv):
     def step_wait(self):
         rewards, ended = self.host.rewards(), self.fleet.reports["done"].copy()
         self.fleet.restart()
-        return self.fleet.observations.copy(), rewards, ended, self.infos
+        return self.seen.copy(), rewards, ended, self.infos
 
     def get_attr(self, attr_name, indices=None):
         return [None] * self.num_envs
@@ -60,31 +64,53 @@ class FleetEnv(VecEnv):
         pass
 
 
-def matched(track, car, seed):
-    ours = new_model().settings
+class Convolutions(BaseFeaturesExtractor):
+    """Shared by the actor and the critic, as ours are."""
+
+    def __init__(self, space, convolutions):
+        layers, channels = [], space.shape[0]
+        for filters, kernel, stride in convolutions:
+            layers += [torch.nn.Conv2d(channels, filters, kernel, stride), torch.nn.ReLU()]
+            channels = filters
+        stack = torch.nn.Sequential(*layers, torch.nn.Flatten())
+        super().__init__(space, stack(torch.zeros(1, *space.shape)).shape[1])
+        self.stack = stack
+
+    def forward(self, images):
+        return self.stack(images)
+
+
+def matched(track, car, seed, sensor="rays"):
+    ours = Hyperparameters(**tuned_for("compact" if sensor == "camera" else None, "clipped_ppo"))
+    env = FleetEnv(new_model(sensor=sensor), track, car, ours.fleet_size, seed)
+    layers = env.architecture.layers
+    network = {"net_arch": list(layers.middle), "activation_fn": torch.nn.ReLU}
+    if layers.convolutions:
+        network["features_extractor_class"] = Convolutions
+        network["features_extractor_kwargs"] = {"convolutions": layers.convolutions}
     return PPO(
         "MlpPolicy",
-        FleetEnv(track, car, ours.fleet_size, seed),
-        learning_rate=PEAK_LR,
+        env,
+        learning_rate=scheduled_lr(0, env.architecture),
         n_steps=ours.rollout_steps,
         batch_size=ours.batch_size,
         n_epochs=ours.num_epochs,
         gamma=ours.discount_factor,
         gae_lambda=ours.gae_lambda,
-        ent_coef=ours.beta_entropy,
-        policy_kwargs={"net_arch": list(HIDDEN), "activation_fn": torch.nn.ReLU},
+        ent_coef=scheduled_entropy(0, env.architecture),
+        policy_kwargs=network,
         seed=seed,
         device="cpu",
     )
 
 
 def defaults(track, car, seed):
-    return PPO("MlpPolicy", FleetEnv(track, car, 1, seed), seed=seed, device="cpu")
+    return PPO("MlpPolicy", FleetEnv(new_model(), track, car, 1, seed), seed=seed, device="cpu")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("settings", choices=["matched", "defaults"])
+    parser.add_argument("settings", choices=["matched", "camera", "defaults"])
     for name, kind in (
         ("track", str),
         ("car", str),
@@ -96,9 +122,9 @@ if __name__ == "__main__":
     args = parser.parse_args()
     torch.set_num_threads(args.threads)
     torch.set_flush_denormal(True)
-    peer = {"matched": matched, "defaults": defaults}[args.settings](
-        args.track, args.car, args.seed
-    )
+    peer = {"matched": matched, "camera": partial(matched, sensor="camera"), "defaults": defaults}[
+        args.settings
+    ](args.track, args.car, args.seed)
     peer.learn(1)  # one iteration, to warm up
     started = time.perf_counter()
     peer.learn(args.steps)

@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from common import SEEDS, hairpin, show
+from common import SEEDS, first_lap, hairpin, show, total
 
 from agents.worker import KEEP_MEMORY
 
@@ -20,11 +20,11 @@ def peer(settings, track, car, seed, steps, threads):
 
 
 def main(track, car):
-    runs, races, matched, defaults = [], [], [], []
+    runs, totals, matched, defaults = [], [], [], []
     for seed in SEEDS:  # in turns, so that a noisy minute falls on both sides
         run = hairpin("train", "--track", track, "--car", car, "--seed", seed, "--seconds", 10)
         runs.append(run)
-        races.append(hairpin("eval", run["run"]))
+        totals.append(total(run))
         matched.append(max(peer("matched", track, car, seed, 1_000_000, n) for n in (1, 2)))
         defaults.append(max(peer("defaults", track, car, seed, 16_000, n) for n in (1, 2)))
 
@@ -32,8 +32,7 @@ def main(track, car):
     for name, rates in (("same settings", matched), ("its defaults", defaults)):
         theirs = show(f"Stable-Baselines3, {name}, best of 1 and 2 threads", rates, unit="steps/s")
         print(f"    Hairpin is {ours / theirs:.1f} times as fast")
-    show("First clean lap", [run["first_lap_seconds"] or float("inf") for run in runs], ".2f", "s")
-    totals = [race["median_total_s"] or float("inf") for race in races]
+    show("First clean lap", list(map(first_lap, runs)), ".2f", "s")
     show("Three laps, after 10 s of training", totals, ".2f", "s")
 
 

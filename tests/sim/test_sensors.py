@@ -3,8 +3,8 @@ import pytest
 import shapely
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-
 from scipy.ndimage import binary_opening
+
 from sim.race import markings
 from sim.race.cars import CARS
 from sim.race.fleet import Fleet

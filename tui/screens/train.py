@@ -57,7 +57,7 @@ class Train(Page):
         ),
         Binding("minus", "pace(-1)", "Slower", show=False),
         Binding("f", "flat_out", "Flat out", tooltip="Train flat out, or go back to watching"),
-        Binding("e", "edit", "Reward", tooltip="Edit the reward, and carry on from these weights"),
+        Binding("e", "edit", "Edit", tooltip="Edit the reward, and carry on from these weights"),
         Binding("c", "camera", "Camera", tooltip="The whole circuit, behind a car, or its camera"),
         Binding("n", "next_car", "Next car", show=False, tooltip="Follow another car"),
         Binding("v", "view", "View", tooltip="Show the other panels"),

@@ -79,9 +79,7 @@ class ActionEditor(Horizontal):
     def _plot(self) -> None:
         car, selected = self._car, min(self._table.cursor_row, len(self.actions) - 1)
         self.query_one(ActionPlot).show_space(self.actions, car, selected, self._is_continuous)
-        kind = (
-            "Any action in these ranges" if self._is_continuous else f"{len(self.actions)} actions"
-        )
+        kind = "Continuous" if self._is_continuous else f"{len(self.actions)} actions"
         notes = f"{kind} · enter edits · + and - nudge"
         if beyond := sum(action.is_beyond(car) for action in self.actions):
             notes += (
