@@ -24,6 +24,8 @@ class Batch:
     ended: NDArray[np.bool_]
     driving: NDArray[np.bool_]
     """False while a car waits for the others to finish their episodes."""
+    values: NDArray[np.float32] | None = None
+    """PPO's value of each observation, if the driver had it for next to nothing."""
 
 
 @dataclass

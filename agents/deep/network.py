@@ -88,8 +88,20 @@ class Network:
         return torch.addmm(bias, weight, signal.float())
 
     @torch.no_grad()
-    def outputs(self, observations: Observations) -> NDArray[np.float32]:
-        return self(self.inputs(observations)).cpu().numpy()
+    def outputs(
+        self, observations: Observations, embeddings: list[Tensor] | None = None
+    ) -> NDArray[np.float32]:
+        """Adds what it made of the observations to `embeddings`."""
+        embedding = self.embed(self.inputs(observations))
+        if embeddings is not None:
+            embeddings.append(embedding)
+        return self.conclude(embedding).cpu().numpy()
+
+    @torch.no_grad()
+    def values(self, embeddings: list[Tensor], hints: NDArray[np.float32]) -> NDArray[np.float32]:
+        """A critic's, indexed [time, car] as `hints` is."""
+        pairs = zip(embeddings, self.tensor(hints), strict=True)
+        return torch.cat([self.conclude(seen, extras.T) for seen, extras in pairs]).cpu().numpy()
 
     def saliency(self, inputs: Inputs) -> NDArray[np.float32]:
         """For one observation: how strongly each pixel sways its best action, or its steering."""

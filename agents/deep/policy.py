@@ -9,6 +9,8 @@ from agents.deep.architecture import CONTROLS, Architecture, Choices, Weights
 from sim.race.sensors import Observations
 
 if TYPE_CHECKING:
+    from torch import Tensor
+
     from agents.deep.network import Network
 
 LOG_SPREADS = (-5.0, 1.0)
@@ -20,19 +22,24 @@ class Policy:
     def __init__(self, weights: Weights, architecture: Architecture, device: str = "cpu") -> None:
         self._weights, self._head = weights, architecture.head
         self._network: Network | None = None
+        self._critic: Network | None = None
+        self._embeddings: list[Tensor] = []
         if architecture.image:
             from agents.deep import network
 
             self._network = network.Network("actor", weights, architecture, device)
+            if architecture.shares_embedding and self._head != "squashed":
+                self._critic = network.Network("critic", weights, architecture, device)
         self._layers = [
             (weights[f"actor.middle.{layer}.weight"], weights[f"actor.middle.{layer}.bias"])
             for layer in range(len(architecture.layers.middle) + 1)
         ]
 
-    def outputs(self, observations: Observations) -> NDArray[np.float32]:
+    def outputs(self, observations: Observations, remember: bool = False) -> NDArray[np.float32]:
         """A row for each output and a column for each car."""
         if self._network:
-            return self._network.outputs(observations)
+            kept = self._embeddings if remember and self._critic else None
+            return self._network.outputs(observations, kept)
         signal = observations.readings.T
         for layer, (weight, bias) in enumerate(self._layers):
             if layer:
@@ -40,6 +47,16 @@ class Policy:
             signal = weight @ signal
             signal += bias
         return signal
+
+    def values(self, last: Observations, hints: NDArray[np.float32]) -> NDArray[np.float32] | None:
+        """Of all that it has sampled for and then `last`, if the critic shares the actor's layers.
+
+        That spares the learner a pass over every image.
+        """
+        if not self._critic:
+            return None
+        self.outputs(last, remember=True)
+        return self._critic.values(self._embeddings, hints)
 
     def saliency(self, observation: Observations) -> NDArray[np.float32] | None:
         """Shaped as the one image that `observation` holds, if the policy has a camera."""
@@ -55,7 +72,7 @@ class Policy:
         self, observations: Observations, rng: np.random.Generator, epsilon: float | None = None
     ) -> tuple[Choices, LogProbs]:
         """A choice for each car, and for PPO the log of its probability under the policy."""
-        outputs = self.outputs(observations)
+        outputs = self.outputs(observations, remember=True)
         if self._head == "categorical":
             return _categorical(outputs, rng, epsilon)
         is_squashed = self._head == "squashed"

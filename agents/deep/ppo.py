@@ -62,7 +62,7 @@ class PPO:
         settings, tensor = self._settings, self.actor.tensor
         inputs = self.actor.inputs(batch.observations)
         hints = tensor(batch.hints).flatten(0, 1)
-        values = self._values(inputs, hints, batch)
+        values = self._values(inputs, hints, batch) if batch.values is None else batch.values
         advantages = gae(
             self._scale.scaled(batch), values, batch.ended, settings.discount_factor,
             settings.gae_lambda,

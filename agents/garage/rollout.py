@@ -103,6 +103,7 @@ class Rollout:
         self.steps_in_hand = 0
         hints = self._hints.table() * self._is_sliced  # counted episodes learn as DeepRacer's do
         batch = Batch(seen.at(slice(len(hints))), hints, *map(np.array, zip(*rows, strict=True)))
+        batch.values = policy.values(fleet.observations, hints)
         table = np.frombuffer(reports, recorded.dtype).reshape(len(rows), -1)
         steps = steps_of(table, batch.actions[:, :RECORDED_CARS], batch.rewards[:, :RECORDED_CARS])
         return Iteration(batch, endings, steps)

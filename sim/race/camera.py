@@ -50,7 +50,8 @@ class Camera:
             blocks,
         )
         self._sheets = np.zeros((3, *sensors.image_shape[:2]))
-        self._points = np.zeros((self._markings.polygons["count"].max(initial=4), 3))
+        self._points = np.zeros((3 * self._markings.polygons["count"].max(initial=4), 3))
+        """A polygon's corners, and after them its clipped and projected ones."""
 
     def shoot(self, cars: Records, objects: Records, images: Images) -> None:
         """Renew the images of the cars that have moved."""
@@ -192,28 +193,24 @@ def _add_polygon(points: Floats, count: int, grey: float, changes: Floats) -> tu
     """Clip it to what lies ahead of the lens, and add its edges. Returns the rows that it spans."""
     rows, columns = changes.shape
     focal = columns / 2 / CAMERA_HALF_WIDTH
-    first_x = first_y = last_x = last_y = math.nan
-    top, bottom = math.inf, -math.inf
+    kept, spots = 0, points[count:]
     for corner in range(count):
         before, here = points[corner - 1 if corner else count - 1], points[corner]
-        for is_crossing in (True, False):
-            if is_crossing and (before[2] < NEAR) != (here[2] < NEAR):
-                share = (NEAR - before[2]) / (here[2] - before[2])
-                right = (before[0] + share * (here[0] - before[0])) / NEAR
-                down = (before[1] + share * (here[1] - before[1])) / NEAR
-            elif not is_crossing and here[2] >= NEAR:
-                right, down = here[0] / here[2], here[1] / here[2]
-            else:
-                continue
-            x, y = columns / 2 + focal * right, rows / 2 + focal * down
-            if math.isnan(first_x):
-                first_x, first_y = x, y
-            else:
-                _add_edge(last_x, last_y, x, y, grey, changes)
-            last_x, last_y, top, bottom = x, y, min(top, y), max(bottom, y)
-    if math.isnan(first_x):
-        return rows, 0
-    _add_edge(last_x, last_y, first_x, first_y, grey, changes)
+        if (before[2] < NEAR) != (here[2] < NEAR):
+            share = (NEAR - before[2]) / (here[2] - before[2])
+            spots[kept, 0] = (before[0] + share * (here[0] - before[0])) * (focal / NEAR)
+            spots[kept, 1] = (before[1] + share * (here[1] - before[1])) * (focal / NEAR)
+            kept += 1
+        if here[2] >= NEAR:
+            scale = focal / here[2]
+            spots[kept, 0], spots[kept, 1] = here[0] * scale, here[1] * scale
+            kept += 1
+    top, bottom = float(rows), 0.0
+    for corner in range(kept):
+        before, here = spots[corner - 1 if corner else kept - 1], spots[corner]
+        x, y = here[0] + columns / 2, here[1] + rows / 2
+        _add_edge(before[0] + columns / 2, before[1] + rows / 2, x, y, grey, changes)
+        top, bottom = min(top, y), max(bottom, y)
     return int(max(top, 0.0)), int(min(bottom + 1, rows))
 
 

@@ -15,7 +15,7 @@ SKY, GRASS, ASPHALT, EDGE_LINE, DASH = 175.0, 118.0, 58.0, 240.0, 185.0
 LINE_WIDTH = 0.06
 DASH_WIDTH, DASH_LENGTH, DASH_PERIOD = 0.04, 0.15, 0.35
 TILE = 4.0
-TOLERANCE = 0.004
+TOLERANCE = 0.006
 ROAD_SIGHT, DASH_SIGHT = 12.0, 4.0
 """Beyond these distances, the road is within a pixel of the horizon and a dash is a speck."""
 

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
@@ -54,3 +56,14 @@ def test_a_gpu_learns_and_hands_its_state_back(cues, head):
     device = torch.accelerator.current_accelerator().type
     game = cues(head, CAMERA, device=device, sac_alpha=0.05).learn(iterations=30)
     assert game.share_right == 1 and game.learner.state.adam["step.actor.middle.0.bias"] > 100
+
+
+def test_the_driver_values_shared_images_as_the_learner_would(cues):
+    game, order = cues(sensors=CAMERA).learn(iterations=1), np.array([[0, 1], [2, 2], [1, 0]])
+    policy, hints = game.policy, game.rng.random((3, 2, 8), np.float32)
+    for step in order[:2]:
+        policy.sample(game.seen(step), game.rng)
+    critic, batch = game.learner.critic, SimpleNamespace(driving=np.ones((2, 2), bool))
+    inputs = critic.inputs(game.seen(order))
+    expected = game.learner._values(inputs, critic.tensor(hints).flatten(0, 1), batch)
+    assert policy.values(game.seen(order[2]), hints) == pytest.approx(expected, abs=1e-5)
