@@ -1,8 +1,8 @@
 """The networks' layers and first weights, with no need for torch.
 
 An image passes through convolutions, and a lidar beside it through layers of its own. Both then
-join in the middle layers. Every layer but the last is a ReLU. As in DeepRacer, an actor and a critic
-share nothing, except that a critic reads a compact image through the actor's layers.
+join in the middle layers. Every layer but the last is a ReLU. As in DeepRacer, an actor and a
+critic share nothing, except that a critic reads a compact image through the actor's layers.
 """
 
 from itertools import pairwise

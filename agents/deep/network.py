@@ -32,7 +32,9 @@ class Inputs(NamedTuple):
     readings: Tensor
 
     def at(self, rows: Tensor) -> "Inputs":
-        return Inputs(self.images.index_select(0, rows), self.readings.index_select(0, rows))
+        return Inputs(
+            *(part.index_select(0, rows) if part.numel() else part[: len(rows)] for part in self)
+        )
 
 
 class Network:
@@ -48,7 +50,7 @@ class Network:
             for key, array in weights.items()
             if key.startswith(f"{name}.")
         }
-        is_halved = architecture.image == "exact" and _is_quick_at_bfloat16(device)
+        is_halved = architecture.image and _is_quick_at_bfloat16(device)
         self._precision = torch.bfloat16 if is_halved else torch.float32
 
     def tensor(self, array: NDArray[Any]) -> Tensor:
@@ -66,14 +68,17 @@ class Network:
     def embed(self, inputs: Inputs) -> Tensor:
         layers, parts = self._layers, []
         if layers.convolutions:
-            signal = (inputs.images.to(self._precision) - MID_GREY).mul_(CONTRAST)
-            signal = signal.permute(0, 3, 1, 2)  # the channels stay last in memory, which is faster
-            for index, (_, _, stride) in enumerate(layers.convolutions):
+            signal = inputs.images
+            for index, (_, kernel, stride) in enumerate(layers.convolutions):
                 weight, bias = self._layer(f"convolution.{index}")
-                signal = conv2d(signal, weight.permute(0, 3, 1, 2), bias[:, 0], stride).relu_()
-            parts.append(
-                self._stack("image", layers.image, signal.permute(0, 2, 3, 1).flatten(1).T)
-            )
+                if stride > 1 and kernel % stride == 0:
+                    signal, weight, stride = _folded(signal, stride), _folded(weight, stride), 1
+                if index == 0:
+                    signal = signal.to(self._precision).sub(MID_GREY).mul_(CONTRAST)
+                # The channels stay last in memory, which is faster.
+                signal, weight = signal.permute(0, 3, 1, 2), weight.permute(0, 3, 1, 2)
+                signal = conv2d(signal, weight, bias[:, 0], stride).relu_().permute(0, 2, 3, 1)
+            parts.append(self._stack("image", layers.image, signal.flatten(1).T))
         if inputs.readings.numel():
             parts.append(self._stack("lidar", layers.lidar, inputs.readings.T.to(self._precision)))
         return torch.cat(parts) if len(parts) > 1 else parts[0]
@@ -192,6 +197,15 @@ def choose_device(wanted: str, weights: Weights, architecture: Architecture, bat
         return min(("cpu", found), key=seconds)
     except RuntimeError:  # it is out of memory, or too old for this torch
         return "cpu"
+
+
+def _folded(grids: Tensor, side: int) -> Tensor:
+    """Each square of pixels as the channels of one, so that a stride becomes 1, which is faster."""
+    count, rows, columns = len(grids), grids.shape[1] // side, grids.shape[2] // side
+    runs = grids[:, : rows * side, : columns * side].reshape(count, rows, side, columns, -1)
+    if runs.dtype is torch.uint8 and runs.shape[-1] % 4 == 0:  # four bytes move as fast as one
+        return runs.view(torch.int32).transpose(2, 3).contiguous().flatten(3).view(torch.uint8)
+    return runs.transpose(2, 3).flatten(3)
 
 
 def _is_quick_at_bfloat16(device: str) -> bool:

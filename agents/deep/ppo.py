@@ -17,8 +17,6 @@ from agents.deep.schedules import scheduled_entropy, scheduled_lr
 from tracks.track import Floats
 
 CLIP = 0.2
-PIECE = 512
-"""Values are worked out in pieces that fit the processor's cache."""
 
 
 def gae(
@@ -117,11 +115,12 @@ class PPO:
     def _values(self, inputs: Inputs, hints: Tensor, batch: Batch) -> NDArray[np.float32]:
         """Indexed [time, car], and 0 while a car is parked."""
         needed = np.vstack([batch.driving, batch.driving[-1:]])
+        piece = min(max(self._settings.batch_size, 64), 1024)  # to fit the processor's cache
         pieces = [
             self.critic.conclude(
                 self._embedder.embed(inputs.at(rows)), hints.index_select(0, rows).T
             )
-            for rows in torch.split(self.critic.tensor(np.flatnonzero(needed)), PIECE)
+            for rows in torch.split(self.critic.tensor(np.flatnonzero(needed)), piece)
         ]
         values = np.zeros(needed.shape, np.float32)
         values[needed] = torch.cat(pieces, dim=1)[0].cpu().numpy()

@@ -21,6 +21,8 @@ from sim.race.sensors import Observations
 REPLAYS = 4
 """How often a step is learned from, on average."""
 TAU = 0.01
+MAX_REWARD = 1e4
+"""In typical rewards. An old one may dwarf what has since become typical."""
 TYPICAL_VALUE = 5.0
 """Rewards and entropy are scaled alike, so that a car which earns for ever is worth about this."""
 
@@ -61,14 +63,13 @@ class SAC:
         steps = int(batch.driving.sum())
         lr = settings.lr or scheduled_lr(self.state.schedule_steps, self._architecture) / 2
         unit = TYPICAL_VALUE * max(1 - settings.discount_factor, 0.01)
+        scale = self.state.reward_scale or 1
         alpha, shares = settings.sac_alpha * unit, self._architecture.shares_embedding
 
         for _ in range(math.ceil(steps * REPLAYS / settings.batch_size)):
             drawn = self._replay.draw(settings.batch_size, self._rng)
             hints, later_hints = tensor(drawn.before.hints).T, tensor(drawn.after.hints).T
-            rewards = (
-                np.clip(drawn.rewards / (self.state.reward_scale or 1), -1e4, 1e4) * SPAN * unit
-            )
+            rewards = np.clip(drawn.rewards / scale, -MAX_REWARD, MAX_REWARD) * SPAN * unit
             with torch.no_grad():
                 seen, *seen_by_slow = self._embeddings(drawn.after.observations, self._slow)
                 actions, log_probs = self._act(seen)

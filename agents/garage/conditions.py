@@ -84,8 +84,8 @@ class Practice(BaseModel):
         Field(
             "race",
             alias="DR_TRAIN_BEST_MODEL_METRIC",
-            description="What makes a checkpoint the best. Race, which is Hairpin's own, is the time "
-            "that a lap may be expected to take, penalties included.",
+            description="What makes a checkpoint the best. Race, which is Hairpin's own, is the "
+            "time that a lap may be expected to take, penalties included.",
         )
     )
 
@@ -225,7 +225,11 @@ class Judging(BaseModel):
     )
 
 
-EVALUATION_SETTINGS = (*Judging.model_fields, *Race.model_fields)
+EVALUATION_SETTINGS = (
+    "reverse_direction",
+    *(name for name in Judging.model_fields if name != "eval_reverse_direction"),
+    *Race.model_fields,
+)
 
 
 class Conditions(Judging, Practice, Race):

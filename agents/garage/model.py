@@ -96,7 +96,9 @@ class Model:
 
     def values(self, file: str) -> dict[str, Any]:
         """A JSON file's object, with its keys in lower case and its nulls left out."""
-        given = self._json(file, lambda pairs: {key.strip().lower(): value for key, value in pairs})
+        given = self.as_written(
+            file, lambda pairs: {key.strip().lower(): value for key, value in pairs}
+        )
         return {key: value for key, value in given.items() if value is not None}
 
     def with_reward(self, text: str) -> "Model":
@@ -150,7 +152,7 @@ class Model:
             write_atomically(path, content)
         return copies
 
-    def _json(self, file: str, make_object: Any = dict) -> dict[str, Any]:
+    def as_written(self, file: str, make_object: Any = dict) -> dict[str, Any]:
         path = self.path(file)
         try:
             values = json.loads(self.files.get(file, b"{}"), object_pairs_hook=make_object)
@@ -163,7 +165,7 @@ class Model:
         return values
 
     def with_values(self, file: str, changes: Mapping[str, Any]) -> "Model":
-        values = self._json(file)
+        values = self.as_written(file)
         spelling = {key.strip().lower(): key for key in values}
         for key, value in changes.items():
             values[spelling.get(key, key)] = value

@@ -150,9 +150,10 @@ def create_run(
     is_parents = start_from and start_from.model.folder == model.folder
     parent = start_from.record if start_from and is_parents else None
     overrides = {**(parent.overrides if parent else {}), **(overrides or {})}
-    name, handling = (
-        (parent.car, parent.handling) if parent and not car else load_car(car or model.car)
-    )
+    if parent and not car:
+        car, handling = parent.car, parent.handling
+    else:
+        car, handling = load_car(car or model.car)
     sensors = [SENSORS[sensor]] if sensor else parent.sensor if parent else model.metadata.sensor
     ignored = set(Hyperparameters.model_fields) if tuned else None
     given = model.settings.model_dump(exclude_unset=True, exclude=ignored) | overrides
@@ -161,7 +162,7 @@ def create_run(
     facts = {
         "model": model.name,
         "tracks": [track.name for track in tracks],
-        "car": name,
+        "car": car,
         "handling": handling,
         "sensor": sensors,
         "seed": seed,

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from shlex import quote
@@ -39,6 +40,7 @@ def read_run_env(path: Path, content: bytes) -> RunEnv:
         if is_broken and any(key in line.upper() for key in (*KEYS, WORLD)):
             raise InputError(f"{path}: cannot read {line!r:.80}. Write it as KEY=value.")
     logging.getLogger("dotenv.main").disabled = True  # any other line is the shell's business
+    text = re.sub(r"\$(\w+)", r"${\1}", text)  # dotenv expands only the braced form
     lines = dotenv_values(stream=io.StringIO(text, newline=None)).items()
     given = {key.upper(): value.strip() for key, value in lines if value and value.strip()}
 

@@ -155,7 +155,10 @@ class Trainer:
 
     def _start_update(self, iteration: Iteration) -> None:
         batch, endings, recorded = iteration
-        self._learner.send(batch)
+        if self._run.architecture.image:  # the cars drive on while so much goes down the pipe
+            threading.Thread(target=self._learner.send, args=[batch], daemon=True).start()
+        else:
+            self._learner.send(batch)
         self._tally.steps += int(batch.driving.sum())
         self._tally.episodes += len(endings)
         self._tally.iterations += 1
@@ -189,7 +192,7 @@ class Trainer:
         # Often while the policy changes fast, but never so often that long laps eat the time.
         gap = min(self._last.learner.schedule_steps // 16, MAX_STEPS_BETWEEN_EVALUATIONS)
         self._evaluated_at = tally.steps
-        cost = self._qualify.steps_driven * (12 if self._run.architecture.image else 1)
+        cost = self._qualify.steps_driven * (16 if self._run.architecture.image else 1)
         self._next_evaluation = tally.steps + max(gap, cost)
 
     def _consider(self, checkpoint: Checkpoint) -> tuple[Score, bool]:

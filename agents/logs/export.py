@@ -10,43 +10,25 @@ from typing import Any
 
 import numpy as np
 
-from agents.garage.check import DEEPRACER_RANGES
-from agents.garage.metadata import SENSORS
+from agents.garage.going_back import for_deepracer
 from agents.garage.model import (
     HYPERPARAMETERS_FILE,
     METADATA_FILE,
-    Model,
-    action_values,
-    json_bytes,
 )
 from agents.garage.reels import episodes_in, read_reel, reel_files
 from agents.garage.run import Run
 from agents.garage.run_env import RUN_ENV_FILE, run_env_bytes
-from agents.garage.settings import Settings
 from agents.logs.simtrace import COLUMNS
 from sim.jit import Records
-from sim.race.cars import CARS
 from sim.race.rules import STEP_SECONDS, Status, Traffic
 from tracks.formats import npy_bytes
 from tracks.public import catalog
 from tracks.storage import require_empty, write_atomically
 from tracks.track import Track
 
-DRFC_DEFAULTS = {
-    "batch_size": 64,
-    "beta_entropy": 0.01,
-    "discount_factor": 0.99,
-    "e_greedy_value": 0.05,
-    "epsilon_steps": 10_000,
-    "exploration_type": "categorical",
-    "loss_type": "huber",
-    "lr": 0.0003,
-    "num_episodes_between_training": 20,
-    "num_epochs": 5,
-    "sac_alpha": 0.2,
-    "stack_size": 1,
-    "term_cond_avg_score": 350.0,
-    "term_cond_max_episodes": 1000,
+PLACES = {
+    METADATA_FILE: f"model/{METADATA_FILE}",
+    HYPERPARAMETERS_FILE: f"ip/{HYPERPARAMETERS_FILE}",
 }
 COUNTED = {
     "crash_count": Status.CRASHED,
@@ -61,59 +43,11 @@ def export_run(run: Run, evaluation: Records, folder: Path) -> tuple[list[str], 
     """`evaluation` holds one race's steps. Returns the files written, and notes for the user."""
     require_empty(folder)
     model, notes = for_deepracer(run)
-    files = {f"custom_files/{name}": content for name, content in model.files.items()}
-    files |= {name: model.files[name] for name in model.sources}
-    files[f"model/{METADATA_FILE}"] = model.files[METADATA_FILE]
-    files[f"ip/{HYPERPARAMETERS_FILE}"] = model.files[HYPERPARAMETERS_FILE]
+    files = {PLACES.get(name, name): content for name, content in model.files.items()}
     files |= _world(run, notes) | _training_logs(run, notes) | _evaluation_logs(run, evaluation)
     for name, content in files.items():
         write_atomically(folder / name, content)
     return list(files), notes
-
-
-def for_deepracer(run: Run) -> tuple[Model, list[str]]:
-    """A file that is valid there already is left byte for byte as it was."""
-    model, record, notes = run.model, run.record, []
-    written, metadata = model.values(METADATA_FILE), model.metadata
-    sensor = model.metadata.sensor if record.sensor == [SENSORS["rays"]] else record.sensor
-    if sensor[0] == SENSORS["rays"]:
-        sensor = [SENSORS["camera"], *sensor[1:]]
-    if record.sensor[0] == SENSORS["rays"]:
-        notes.append(f"It trained with RAYS, which DeepRacer lacks. The files name {sensor[0]}.")
-    needed = {
-        "sensor": [name.lower() if name == "OBSERVATION" else name for name in sensor],
-        "neural_network": metadata.neural_network,
-        "training_algorithm": metadata.training_algorithm,
-        **action_values(metadata.action_space),
-    }
-    changes = {key: value for key, value in needed.items() if written.get(key) != value}
-    if "version" not in written:  # or DeepRacer would take it for a car older than any of ours
-        changes["version"] = model.car[1:]
-    model = model.with_values(METADATA_FILE, changes) if changes else model
-    if record.car in CARS:
-        model = model.with_car(record.car)
-
-    written = model.values(HYPERPARAMETERS_FILE)
-    given = model.own_settings | {key: getattr(record.settings, key) for key in record.overrides}
-    values = {key: value for key, value in written.items() if key not in Settings.model_fields}
-    replaced = []
-    for key, default in DRFC_DEFAULTS.items():
-        value = given.get(key, values.get(key))
-        low, high = DEEPRACER_RANGES.get(key, (value, value))
-        if value is None or not low <= value <= high:
-            value = default
-            if getattr(record.settings, key, default) != default:
-                replaced.append(f"{key} {default}")
-        values[key] = value
-    if replaced:
-        notes.append(
-            "DeepRacer's defaults stand in for values that were Hairpin's own or that AWS "
-            f"refuses: {', '.join(replaced)}."
-        )
-    files = {name: content for name, content in model.files.items() if name != RUN_ENV_FILE}
-    if replaced or any(values.get(key) != value for key, value in written.items()) or not written:
-        files[HYPERPARAMETERS_FILE] = json_bytes(values)
-    return Model(model.name, files), notes
 
 
 def _world(run: Run, notes: list[str]) -> Files:

@@ -128,8 +128,9 @@ def export(
     for line in [f"Note: {note}" for note in notes] + [f"Warning: {w}" for w in warnings]:
         warn(line)
     text = (
-        f"Wrote {len(files):,} files in {folder}.\nTo train it in DeepRacer-for-Cloud, take "
-        "custom_files and the keys of run.env. The weights do not travel."
+        f"Wrote {len(files):,} files in {folder}.\nTo train it in DeepRacer-for-Cloud, copy "
+        "the three files into its custom_files and merge in run.env.\n"
+        "The weights do not travel."
     )
     facts = {"folder": str(folder.absolute()), "files": files, "notes": notes, "warnings": warnings}
     report(as_json, facts, text)

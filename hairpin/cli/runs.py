@@ -171,6 +171,7 @@ def evaluate(
     opened = open_run(run)
     road = load_track(track) if track else opened.tracks[0]
     car_name, handling = load_car(car) if car else (opened.record.car, opened.record.handling)
+    settings["eval_reverse_direction"] = settings.pop("reverse_direction")
     conditions = validated(Settings, opened.record.settings.model_dump() | given(settings))
     if road.note:
         warn(f"Note: {road.note}")

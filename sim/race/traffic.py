@@ -120,7 +120,7 @@ def _pose(
 def _keep_clear(
     car: Record, things: Records, traffic: Traffic, route: Record, sections: Records
 ) -> None:
-    """A start takes the free lane. After a failure, so does a reset, from behind the box."""
+    """A start takes the free lane. After a failure, so does a reset, from behind the object."""
     is_reset = car.status >= Status.OFF_TRACK.value
     station, least, side = car.station - NOSE, NEARBY, 0.0
     if car.steps == 0:
@@ -129,7 +129,8 @@ def _keep_clear(
         lead = _lead(things[number].station, station, route)
         if abs(lead) < abs(least):
             least, side = lead, -1.0 if things[number].is_left_of_center else 1.0
-    if side and not (is_reset and traffic.are_bots):
+    will_be_gone = traffic.speed * car.penalty_left > 2 * LENGTH
+    if side and not will_be_gone:
         stand(car, route, sections, station + is_reset * (least - traffic.reset_behind), side)
 
 

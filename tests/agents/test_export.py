@@ -6,8 +6,9 @@ from deepracer.logs import AnalysisUtils, DeepRacerLog, TrainingMetrics
 
 from agents.garage import reels
 from agents.garage.evaluation import race
+from agents.garage.going_back import DRFC_DEFAULTS, for_deepracer
 from agents.garage.model import Model, json_bytes, load_model, new_model
-from agents.logs.export import DRFC_DEFAULTS, export_run, for_deepracer
+from agents.logs.export import export_run
 from sim.race.rules import Status
 
 
@@ -53,6 +54,34 @@ def test_files_that_are_valid_go_back_unchanged_even_after_a_quick_verdict(make_
     assert for_deepracer(make_run(model=model, tuned=True, sensor="rays"))[0].files == model.files
     changed, _ = for_deepracer(make_run(model=model, car="v6", overrides={"batch_size": 128}))
     assert (changed.car, changed.settings.batch_size) == ("v6", 128)
+
+
+def test_what_only_hairpin_would_read_is_mended(make_run):
+    metadata = {"Action_Space": {"low": [-30, 1], "high": [30, 2]}, "sensor": "stereo_cameras"}
+    settings = DRFC_DEFAULTS | {
+        "LR": "1e-4",
+        "exploration_type": "additive_noise",
+        "image": "exact",
+    }
+    del settings["lr"]
+    files = {
+        "model_metadata.json": json_bytes(metadata),
+        "hyperparameters.json": json_bytes(settings),
+    }
+    model, [note] = for_deepracer(make_run(model=Model("mine", new_model().files | files)))
+    assert "action_space, action_space_type, neural_network, version" in note
+    assert model.as_written("model_metadata.json") == {
+        "action_space": {
+            "steering_angle": {"low": -30, "high": 30},
+            "speed": {"low": 1, "high": 2},
+        },
+        "action_space_type": "continuous",
+        "sensor": ["STEREO_CAMERAS"],
+        "neural_network": "DEEP_CONVOLUTIONAL_NETWORK_SHALLOW",
+        "version": "4",
+    }
+    changes = {"lr": 1e-4, "exploration_type": "additive_noise"}
+    assert model.as_written("hyperparameters.json") == DRFC_DEFAULTS | changes
 
 
 def test_reels_hold_whole_episodes_and_stay_within_their_limit(tmp_path, monkeypatch):

@@ -179,7 +179,7 @@ def test_a_run_env_as_people_write_it(load):
         "# mine", "export DR_RACE_TYPE=object_avoidance", "DR_WORLD_NAME=Oval  # for now", "",
         "DR_OA_OBJECT_POSITIONS='0.25, 1;0.5,-1;'", "DR_TRAIN_CHANGE_START_POSITION=False",
         "DR_EVAL_COLLISION_PENALTY=5.0", "DR_COLLISION_PENALTY=2", "DR_EVAL_MAX_RESETS=",
-        "WAY=True", "DR_EVAL_REVERSE_DIRECTION=${WAY}", "DR_EVAL_NUMBER_OF_TRIALS=5",
+        "WAY=True", "DR_EVAL_REVERSE_DIRECTION=$WAY", "DR_EVAL_NUMBER_OF_TRIALS=5",
         "DR_EVAL_OFF_TRACK_PENALTY=3", "DR_LOCAL_S3_PRETRAINED=True", "if true; then :; fi",
     )  # fmt: skip
     text = "\r\n".join(lines).encode("utf-8-sig")

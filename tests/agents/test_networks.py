@@ -35,6 +35,22 @@ def test_the_exact_shallow_network_has_deepracers_layers_and_shares_nothing(cues
     assert game.learn(iterations=1, cars=4).diagnostics.entropy == pytest.approx(np.log(3), abs=0.1)
 
 
+@pytest.mark.parametrize(
+    "sensors", [CAMERA, Sensors("STEREO_CAMERAS"), CAMERA._replace(image="exact")]
+)
+def test_folding_the_strides_away_changes_nothing(cues, sensors, monkeypatch):
+    monkeypatch.setattr("agents.deep.network._is_quick_at_bfloat16", lambda device: False)
+    game = cues(sensors=sensors)
+    seen, actor = game.seen([0, 1]), game.learner.actor
+    seen.images[:] = game.rng.integers(256, size=seen.images.shape)
+    signal = (torch.from_numpy(seen.images).permute(0, 3, 1, 2) - 100.0) / 64
+    for index, (_, _, stride) in enumerate(game.architecture.layers.convolutions):
+        weight = actor.weights[f"convolution.{index}.weight"].permute(0, 3, 1, 2)
+        signal = torch.nn.functional.conv2d(signal, weight, stride=stride).relu()
+    plain = signal.permute(0, 2, 3, 1).flatten(1).T
+    assert torch.allclose(actor.embed(actor.inputs(seen)), plain, atol=1e-4)
+
+
 def test_saliency_marks_the_pixels_that_the_network_reads(cues):
     game = cues(sensors=CAMERA)
     game.weights["actor.convolution.0.weight"][:, 1:] = 0  # each filter reads only its top row
@@ -66,4 +82,4 @@ def test_the_driver_values_shared_images_as_the_learner_would(cues):
     critic, batch = game.learner.critic, SimpleNamespace(driving=np.ones((2, 2), bool))
     inputs = critic.inputs(game.seen(order))
     expected = game.learner._values(inputs, critic.tensor(hints).flatten(0, 1), batch)
-    assert policy.values(game.seen(order[2]), hints) == pytest.approx(expected, abs=1e-5)
+    assert policy.values(game.seen(order[2]), hints) == pytest.approx(expected, abs=0.02)

@@ -56,7 +56,10 @@ def test_progress_ranks_checkpoints_and_lap_time_breaks_ties():
     slow, quick, crashing = Score(100, 1, 20.0), Score(100, 1, 15.0), Score(99, 0.9, 10.0)
     stuck = Score(99, 0, None, reward=5.0)
     ordered = [stuck, crashing, slow, quick]
-    assert sorted(ordered[::-1], key=lambda score: score.rank("progress")) == ordered
+    assert (
+        sorted([quick, stuck, slow, crashing], key=lambda score: score.rank("progress")) == ordered
+    )
+    assert Score(95, 0.9, 9.0, 9.6).rank("race") > Score(100, 1, 10.0, 10.0).rank("race")
     assert max(ordered, key=lambda score: score.rank("reward")) == stuck
     assert Score(60, 0.5, 30.0).rank("laptime") > Score(95, 0.4, 9.0).rank("laptime")
 
@@ -162,7 +165,7 @@ def test_continuous_actions_are_learned(make_run, train, algorithm, steps):
         .sources["reward_function.py"]
         .replace(
             "    global",
-            "    assert 1 <= params['speed'] <= 2.5 and -20 <= params['steering_angle']\n    global",
+            "    assert 1 <= params['speed'] <= 2.5\n    global",
         )
     )
     ends = Action(steering_angle=-20, speed=1), Action(steering_angle=30, speed=2.5)

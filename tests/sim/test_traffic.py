@@ -72,6 +72,14 @@ def test_a_race_resets_behind_the_box_in_the_other_lane_for_the_penalty(straight
     assert drive(fleet, 4, 400)["status"] == Status.PARK and fleet.cars["laps"][0] == 1
 
 
+@pytest.mark.parametrize(("penalty", "lane"), [(5.0, 0.25), (0.0, -0.25)])
+def test_a_reset_keeps_a_bots_lane_only_if_the_bot_will_have_gone(straight, put, penalty, lane):
+    fleet = Fleet([straight], V5, Rules(resets=1, collision_penalty=penalty, traffic=BOTS), 1)
+    put(fleet, 1.0, 0.2, 0)
+    assert drive(fleet, 3, 60)["is_crashed"]
+    assert fleet.cars["centre_y"][0] == pytest.approx(lane)
+
+
 def test_a_start_near_an_object_takes_the_free_lane(straight):
     car = Fleet([straight], V5, Rules(traffic=box_at((0.02, -1))), 1).cars[0]
     assert (car["centre_x"], car["centre_y"]) == pytest.approx((0, 0.25))
