@@ -18,6 +18,7 @@ from sim.race.sensors import (
     CAMERA_HALF_WIDTH,
     CAMERA_HEIGHT,
     CAMERA_PITCH,
+    IMAGE_SIZES,
     Images,
     Sensors,
 )
@@ -27,6 +28,8 @@ Eye = tuple[float, float, float, float]
 """The camera's x and y, and the cosine and sine of its yaw."""
 
 NEAR = 0.01
+COMPACT_COLUMNS, COMPACT_SIGHT = IMAGE_SIZES["compact"][0], 0.55
+"""In a compact image, the road is within a pixel of the horizon at this share of the distance."""
 PITCH_COS, PITCH_SIN = math.cos(CAMERA_PITCH), math.sin(CAMERA_PITCH)
 GROUND_HALF_WIDTH = CAMERA_HALF_WIDTH * 1.02
 # A block's faces. Each has its corners anticlockwise from outside, as (along, across, is_top).
@@ -105,14 +108,15 @@ def _draw_ground(
     eye: Eye, polygons: Records, corners: Floats, sheets: Floats, points: Floats
 ) -> None:
     picture, changes = sheets[0], sheets[1]
+    rows, columns = picture.shape
+    keenness = 1.0 if columns > COMPACT_COLUMNS else COMPACT_SIGHT
     for index in range(len(polygons)):
         polygon = polygons[index]
-        if _is_in_view(eye, polygon.x, polygon.y, polygon.radius, polygon.sight):
+        if _is_in_view(eye, polygon.x, polygon.y, polygon.radius, polygon.sight * keenness):
             for corner in range(polygon.count - 1):  # the last repeats the first
                 x, y = corners[polygon.first + corner, 0], corners[polygon.first + corner, 1]
                 _to_camera(eye, x, y, 0.0, points[corner])
             _add_polygon(points, polygon.count - 1, polygon.grey, changes)
-    rows, columns = picture.shape
     horizon = rows / 2 - columns / 2 / CAMERA_HALF_WIDTH * PITCH_SIN / PITCH_COS
     for row in range(rows):
         grey = GRASS + (SKY - GRASS) * min(max(horizon - row, 0.0), 1.0)
