@@ -16,6 +16,8 @@ LIVE_PACE = 3.0
 of clips, each to be played at this pace."""
 CLIP_STEPS = 120
 FILMED_CARS = 48
+RACING_PROGRESS = 90.0
+"""Below this, progress outranks time, or a careful driver would lose to its own reckless youth."""
 
 
 class Score(NamedTuple):
@@ -33,7 +35,7 @@ class Score(NamedTuple):
     def rank(self, metric: str) -> tuple[float, ...]:
         quickness = -(self.lap_s or math.inf)
         first = {
-            "race": (-self.race_lap_s,),
+            "race": (min(self.progress, RACING_PROGRESS), -self.race_lap_s),
             "progress": (),
             "reward": (self.reward,),
             "laptime": (self.clean_share, quickness),

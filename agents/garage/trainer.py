@@ -82,10 +82,10 @@ class Trainer:
 
     def connect_learner(self) -> None:
         run = self._run
+        self._policy = self._policy_of(self._last)  # a camera's loads torch, as the learner does
         self._learner.send(
             (self._last.learner, run.architecture, run.record.settings, self._learner_seed)
         )
-        self._policy = self._policy_of(self._last)  # a camera's loads torch meanwhile
         self._device = self._learner.receive()
         if isinstance(self._device, InputError):
             raise self._device

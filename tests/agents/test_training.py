@@ -60,6 +60,7 @@ def test_progress_ranks_checkpoints_and_lap_time_breaks_ties():
         sorted([quick, stuck, slow, crashing], key=lambda score: score.rank("progress")) == ordered
     )
     assert Score(95, 0.9, 9.0, 9.6).rank("race") > Score(100, 1, 10.0, 10.0).rank("race")
+    assert Score(60, 0.3, 9.0, 20.0).rank("race") < Score(100, 1, 40.0, 40.0).rank("race")
     assert max(ordered, key=lambda score: score.rank("reward")) == stuck
     assert Score(60, 0.5, 30.0).rank("laptime") > Score(95, 0.4, 9.0).rank("laptime")
 
