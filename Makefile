@@ -8,7 +8,7 @@ run: .venv/installed
 	@$(BIN)/hairpin
 
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

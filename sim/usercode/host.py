@@ -2,13 +2,12 @@
 
 import ast
 import inspect
-import marshal
 import math
 import reprlib
 import sys
 import traceback
 from collections.abc import Callable, Iterable
-from types import FrameType, ModuleType
+from types import CodeType, FrameType, ModuleType
 from typing import Any, ClassVar
 
 import numpy as np
@@ -35,7 +34,7 @@ class Host:
 
     def __init__(self, sources: Sources, seed: int) -> None:
         self._sources, self._seed, self._file = sources, seed, f"{self.FUNCTION}.py"
-        self._code: dict[str, bytes] = {}
+        self._code: dict[str, CodeType] = {}
         self._modules: list[ModuleType] = []
         self._functions: list[Callable[..., float]] = []
         self.busy_with: Any = None
@@ -64,12 +63,12 @@ class Host:
             self.busy_with = None
         self._functions.append(self._function_of(self._modules[-1]))
 
-    def _compile(self) -> dict[str, bytes]:
+    def _compile(self) -> dict[str, CodeType]:
         code = {}
         for file, text in self._sources.items():
             tree = _marking_returns(parse(file, text), self.FUNCTION)
             name = file.removesuffix(".py")
-            code[name] = marshal.dumps(compile(tree, file, "exec", dont_inherit=True))
+            code[name] = compile(tree, file, "exec", dont_inherit=True)
             sys.modules.setdefault(name, ModuleType(name))  # dataclasses look their module up
         np.random.seed(self._seed % 2**32)
         return code

@@ -2,11 +2,10 @@
 
 import builtins
 import datetime
-import marshal
 import random
 import time
 from collections.abc import Callable, Mapping
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 EPOCH = 1_700_000_000.0
@@ -15,8 +14,8 @@ TICK = 2e-6
 
 
 class PrivateModules:
-    def __init__(self, code: Mapping[str, bytes], sim_time: Callable[[], float], seed: str) -> None:
-        """`code` holds the user's files, compiled and marshalled, by module name."""
+    def __init__(self, code: Mapping[str, CodeType], sim_time: Callable[[], float], seed: str) -> None:
+        """`code` holds the user's files, compiled, by module name."""
         self._code, self._sim_time, self._seed = code, sim_time, seed
         self._readings = 0
         self._modules: dict[str, ModuleType] = {}
@@ -25,8 +24,7 @@ class PrivateModules:
     def load(self, name: str) -> ModuleType:
         module = self._modules[name] = ModuleType(name)
         vars(module).update(__builtins__=self._builtins, __file__=f"{name}.py")
-        # Python tunes a code object to one set of globals, so a shared one would run slowly.
-        exec(marshal.loads(self._code[name]), vars(module))
+        exec(_own_copy(self._code[name]), vars(module))
         return module
 
     def _import(self, name: str, *args: Any, **kwargs: Any) -> ModuleType:
@@ -65,3 +63,12 @@ class PrivateModules:
                 return cls.now(datetime.UTC).replace(tzinfo=None)
 
         return {"datetime": SimulatedDatetime}
+
+
+def _own_copy(code: CodeType) -> CodeType:
+    """Python tunes a code object to one set of globals, so a shared one would run slowly.
+
+    Its constants cannot change, and are shared: one of them may be a whole racing line.
+    """
+    constants = (_own_copy(c) if isinstance(c, CodeType) else c for c in code.co_consts)
+    return code.replace(co_consts=tuple(constants))
