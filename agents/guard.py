@@ -49,13 +49,16 @@ def capture_output() -> Output:
     return output
 
 
-def watch(host: Host, on_stuck: Callable[[Fault], None]) -> None:
-    """If one call goes on too long, call `on_stuck` from another thread, then end the process."""
-    driver = threading.get_ident()
+def watch(host: Host, on_stuck: Callable[[Fault], None]) -> threading.Event:
+    """If one call goes on too long, call `on_stuck` from another thread, then end the process.
+
+    Setting the result ends the watch.
+    """
+    driver, stop = threading.get_ident(), threading.Event()
 
     def keep_watch() -> None:
         watched, ticks = None, 0  # ticks, not a clock, so that a laptop's sleep does not count
-        while True:
+        while not stop.is_set():
             faulthandler.dump_traceback_later(FROZEN_SECONDS, exit=True, file=2)
             time.sleep(TICK)
             call = host.busy_with
@@ -69,8 +72,10 @@ def watch(host: Host, on_stuck: Callable[[Fault], None]) -> None:
                     on_stuck(host.fault(cause, reversed(stack)))
                 finally:
                     os._exit(1)
+        faulthandler.cancel_dump_traceback_later()
 
     threading.Thread(target=keep_watch, daemon=True).start()
+    return stop
 
 
 def _printable(line: str) -> str:

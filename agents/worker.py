@@ -36,6 +36,10 @@ class Channel:
             pickle.dump(message, self._outgoing, protocol=5)
             self._outgoing.flush()
 
+    def send_in_background(self, message: object) -> None:
+        """For a large message. Send no other until it has been answered."""
+        threading.Thread(target=self.send, args=[message], daemon=True).start()
+
     def receive(self) -> Any:
         """Wait for a message. Raises EOFError once the other side has gone."""
         try:

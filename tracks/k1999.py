@@ -61,6 +61,8 @@ def _moves(points: Points, across: Points) -> Floats:
     wanted = nearness * curvature[:-2] + (1 - nearness) * curvature[2:]
     wanted *= 1 - TENSION * np.minimum(behind * ahead, COARSEST_METRES**2)
     per_metre = 2 * (
-        1 / (behind * ahead) + nearness / (behind * spans[:-2]) + (1 - nearness) / (ahead * spans[2:])
+        1 / (behind * ahead)
+        + nearness / (behind * spans[:-2])
+        + (1 - nearness) / (ahead * spans[2:])
     )
     return np.asarray((curvature[1:-1] - wanted) / (per_metre * np.abs(across) + 1e-9))

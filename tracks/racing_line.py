@@ -1,6 +1,5 @@
-"""A racing line with its speeds, and the files that it is exported as."""
+"""A racing line with its speeds."""
 
-import io
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Literal
@@ -68,6 +67,22 @@ class RacingLine:
         known = np.r_[self.stations, self.track.length + 1e-9]
         return np.asarray(np.interp(stations, known, np.r_[0, np.cumsum(self.seconds)]))
 
+    def joined_up(self, values: Floats) -> Floats:
+        """One of its arrays, with a circuit's first value again at the end."""
+        return np.concatenate([values, values[: int(self.track.closed)]])
+
+    @property
+    def rows(self) -> Floats:
+        """Of x and y, as published lines have them."""
+        return self.joined_up(as_rows(self.points))
+
+    @property
+    def summary(self) -> str:
+        return (
+            f"{self.lap_seconds:.2f} s a lap · {self.length:,.2f} m · "
+            f"{self.speeds[not self.track.closed :].min():.1f} to {self.speeds.max():.1f} m/s"
+        )
+
     @property
     def table(self) -> Floats:
         """Rows of x, y, speed, and the seconds from the point before."""
@@ -93,21 +108,3 @@ def racing_line(track: Track, limits: Limits, recipe: Recipe | None = None) -> R
         both = shares, min_time(band, shares, limits)
         shares = min(both, key=lambda shares: line_at(shares, "grip").lap_seconds)
     return line_at(shares, recipe.speeds)
-
-
-def npy_of(line: RacingLine) -> bytes:
-    """Rows of x and y. A circuit's last repeats its first, as in published lines."""
-    points = np.r_[line.points, line.points[: int(line.track.closed)]]
-    np.save(file := io.BytesIO(), as_rows(points))
-    return file.getvalue()
-
-
-def csv_of(line: RacingLine) -> bytes:
-    header = "x,y,speed,seconds"
-    np.savetxt(file := io.BytesIO(), line.table, "%.5f", ",", header=header, comments="")
-    return file.getvalue()
-
-
-def python_of(line: RacingLine) -> bytes:
-    rows = "".join(f"    ({x:.5f}, {y:.5f}, {v:.3f}, {t:.5f}),\n" for x, y, v, t in line.table)
-    return f"# x, y, speed, seconds from the point before\nRACING_LINE = (\n{rows})\n".encode()

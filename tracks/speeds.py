@@ -21,6 +21,11 @@ class Limits(NamedTuple):
     speeds: Floats
     """The fastest that it can hold each of them."""
 
+    @classmethod
+    def flat_out(cls, speed: float) -> "Limits":
+        """For K1999 at the playbook's speeds, which ask nothing else of a car."""
+        return cls(1.0, 1.0, np.zeros(1), np.array([speed]))
+
     @property
     def top_speed(self) -> float:
         return float(self.speeds[0])

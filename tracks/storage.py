@@ -1,9 +1,11 @@
 """Where users' data lives, and how a file is read and written safely."""
 
+import json
 import os
 import re
 import uuid
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 
@@ -28,6 +30,18 @@ def read_file(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     if len(content) > limit:
         raise InputError(f"{path}: larger than the limit of {limit // 10**6} MB.")
     return content
+
+
+def read_versioned(path: Path, newest: int, if_damaged: str) -> dict[str, Any]:
+    """One of our own JSON files, whose "format" may not be above `newest`."""
+    try:
+        values: dict[str, Any] = json.loads(read_file(path))
+        is_newer = values["format"] > newest
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"{path} {if_damaged}") from None
+    if is_newer:
+        raise InputError(f"{path} was written by a newer Hairpin. Upgrade to open it.")
+    return values
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -89,11 +89,31 @@ class Track:
             stations = stations % self.length
         return np.stack([np.interp(stations, self.stations, axis) for axis in line.T], axis=-1)
 
+    def across(self, stations: Floats, sides: Floats) -> Floats:
+        """Points on the road, whose side runs from -1 at the right edge to 1 at the left."""
+        centre, left, right = (self.sample(line, stations) for line in (self.centre, *self.edges))
+        edge = np.where(sides[..., None] > 0, left, right)
+        return np.asarray(centre + np.abs(sides)[..., None] * (edge - centre))
+
     def curvature(self, stations: Floats, span: float = 0.5) -> Floats:
         """1 / radius, positive to the left, measured over `span` metres either way."""
         behind, here, ahead = (self.sample(self.centre, stations + d) for d in (-span, 0, span))
         into, out = here - behind, ahead - here
         return np.asarray(np.arctan2(cross(into, out), (into * out).sum(axis=-1) + 1e-12) / span)
+
+    def waypoint_at(self, station: float, is_reversed: bool = False) -> int:
+        """The nearest, in the file's numbering even if the station is of the reversed route."""
+        station = self.length - station if is_reversed else station
+        return int(np.abs(self.metres_between(self.stations, station)).argmin())
+
+    def metres_between(self, start: Floats | float, end: Floats | float) -> Floats:
+        """From one station to another, the short way round a circuit. Negative is backwards."""
+        gap = np.subtract(end, start)
+        half = self.length / 2
+        return np.asarray((gap + half) % self.length - half if self.closed else gap)
+
+    def driven(self, is_reversed: bool) -> "Track":
+        return self.reversed() if is_reversed else self
 
     def reversed(self) -> "Track":
         return replace(self, centre=self.centre[::-1], left=self.right[::-1], right=self.left[::-1])

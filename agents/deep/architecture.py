@@ -92,12 +92,17 @@ def initial_weights(architecture: Architecture, rng: np.random.Generator) -> Wei
     return weights
 
 
+def action_gaps(some: Floats, others: Floats) -> Floats:
+    """How unlike each pair of commands is. 1 m/s is about as big a change as 10 degrees."""
+    one, other = (commands @ [1, 10j] for commands in (some, others))
+    return np.asarray(np.abs(one[:, None] - other))
+
+
 def for_new_actions(weights: Weights, old: Floats, new: Floats) -> Weights:
     """Give each new action the output of the nearest old one, shared among its heirs."""
     if np.array_equal(old, new):
         return weights
-    degrees_per_unit = np.array([1, 10])  # 1 m/s is about as big a change as 10 degrees
-    nearest = np.linalg.norm((new[:, None] - old) * degrees_per_unit, axis=2).argmin(axis=1)
+    nearest = action_gaps(new, old).argmin(axis=1)
     heirs = np.bincount(nearest)[nearest, None].astype(np.float32)
     weight = max(name for name in weights if name.startswith("actor.middle."))
     bias = weight.replace("weight", "bias")

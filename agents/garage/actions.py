@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from agents.deep.architecture import Choices
+from agents.deep.architecture import Choices, action_gaps
 from sim.race.cars import Car
 from tracks.track import Floats
 from tracks.validation import validated
@@ -125,6 +125,17 @@ STARTER_ACTIONS = [
 ]
 
 
+_STRAIGHT_ON = (2.0, 2.25, 2.5, 2.75, 3.0, 3.3, 3.7, 4.0)
+_PLAYBOOK_SPEEDS = {45: (2.0,), 30: (2.0,), 20: (2.5,), 10: (3.3, 3.7), 0: _STRAIGHT_ON}
+PLAYBOOK_ACTIONS = [
+    Action(steering_angle=angle, speed=speed)
+    for angle in (-45, -30, -20, -10, 0, 10, 20, 30)
+    for speed in _PLAYBOOK_SPEEDS[abs(angle)]
+]
+"""Those of the team that came ninth on Albert in the league of August 2020."""
+PRESETS = {"starter": STARTER_ACTIONS, "playbook": PLAYBOOK_ACTIONS}
+
+
 class Discrete:
     """Turns a policy's choices into commands: rows of steering and speed."""
 
@@ -143,7 +154,7 @@ class Discrete:
         return choices
 
     def nearest_commands(self, commands: Floats) -> Floats:
-        return self.commands(np.abs(commands[:, None] - self.table).sum(axis=2).argmin(axis=1))
+        return self.commands(action_gaps(commands, self.table).argmin(axis=1))
 
 
 class Continuous:

@@ -8,7 +8,13 @@ from pydantic import Field, create_model
 
 from sim.race.cars import BOUNDS, CARS, Car
 from tracks.errors import InputError
-from tracks.storage import data_home, read_file, require_file_name, require_new, write_atomically
+from tracks.storage import (
+    data_home,
+    read_versioned,
+    require_file_name,
+    require_new,
+    write_atomically,
+)
 from tracks.validation import validated
 
 FORMAT = 1
@@ -29,13 +35,7 @@ def load_car(name_or_path: str) -> tuple[str, Car]:
         names = ", ".join([*CARS, *(file.stem for file in fitted_cars().values())])
         raise InputError(f"No car is called {name_or_path}. Choose from {names}.")
     path = fitted_cars().get(key, path)
-    try:
-        values = json.loads(read_file(path))
-        is_newer = values["format"] > FORMAT
-    except (ValueError, KeyError, TypeError):
-        raise InputError(f"{path} is not a car. Make one with `hairpin calibrate --fit`.") from None
-    if is_newer:
-        raise InputError(f"{path} was written by a newer Hairpin. Upgrade to open it.")
+    values = read_versioned(path, FORMAT, "is not a car. Make one with `hairpin calibrate --fit`.")
     fields = {name: (float, Field(ge=low, le=high)) for name, (low, high) in _LIMITS.items()}
     schema = create_model("Car", **fields)  # type: ignore[call-overload]
     return path.stem, Car(**validated(schema, values, str(path)).model_dump())

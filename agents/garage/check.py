@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from agents.deep.hyperparameters import Hyperparameters
 from agents.garage.actions import Ranges
+from agents.garage.embedded_line import fitted
 from agents.garage.model import HYPERPARAMETERS_FILE, METADATA_FILE, Model
 from agents.garage.run_env import RUN_ENV_FILE
 from agents.garage.settings import Settings
@@ -50,6 +51,7 @@ def inspect_model(model: Model) -> Verdict:
 
 def start_trial_drive(model: Model, track: Track) -> Job:
     """The job sends Preparing and Printed, then a Verdict of its own or an InputError."""
+    model = fitted(model, [track], CARS[model.car], model.settings)
     return Job(model.sources, "agents.garage.trial_drive:serve", model, track)
 
 

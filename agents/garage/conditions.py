@@ -233,6 +233,12 @@ EVALUATION_SETTINGS = (
 
 
 class Conditions(Judging, Practice, Race):
+    @property
+    def directions(self) -> list[bool]:
+        """Each value of is_reversed that training meets."""
+        reverse = self.reverse_direction
+        return [reverse, not reverse] if self.alternate_driving_direction else [reverse]
+
     def rules(self) -> Rules:
         """For training."""
         return Rules(

@@ -70,7 +70,7 @@ def _metadata(run: Run, notes: list[str]) -> dict[str, Any]:
     changes = {key: value for key, value in needed.items() if (ASSUMED | written).get(key) != value}
     if others := sorted(changes.keys() - {"sensor"}):
         notes.append(f"{METADATA_FILE} now spells out {', '.join(others)} as it trained.")
-    return written | changes
+    return {key: value for key, value in (written | changes).items() if key != "track"}
 
 
 def _hyperparameters(run: Run, notes: list[str]) -> dict[str, Any]:

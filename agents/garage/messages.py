@@ -125,6 +125,7 @@ class Metrics:
     steps: int
     seconds: float
     episodes: int
+    iterations: int
     train_progress: float | None
     train_reward: float | None
     train_lap_s: float | None
@@ -139,6 +140,15 @@ class Metrics:
     lr: float
     action_shares: list[float]
     most_exits_waypoint: int | None
+    components: dict[str, float]
+    """The mean for a step of each that the reward names."""
+
+
+@dataclass(frozen=True)
+class Widened:
+    """The curriculum has rewritten the reward's line for this share of the road."""
+
+    width: float
 
 
 @dataclass(frozen=True)
@@ -186,4 +196,7 @@ class Summary:
     episodes: int
     best_progress: float | None
     best_lap_s: float | None
+    best_steps_back: int
+    best_iterations_back: int
+    converged: bool
     device: str

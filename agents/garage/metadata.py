@@ -54,6 +54,10 @@ class Metadata(BaseModel):
     )
     training_algorithm: Annotated[Algorithm, ANY_CASE] = "clipped_ppo"
     version: float = Field(1, allow_inf_nan=False)
+    track: Annotated[str | None, BeforeValidator(lambda v: v if isinstance(v, str) else None)] = (
+        None
+    )
+    """Hairpin's own key: the name or file of the track that the model was made for."""
 
     def architecture(self, sensor: list[str], settings: Settings) -> Architecture:
         """With these sensors, which may be other than the file's."""

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from agents.deep.architecture import SHALLOW
+from agents.deep.hyperparameters import tuned_for
 from agents.garage.actions import STARTER_ACTIONS, Action, ActionSpace, Ranges, space_of
 from agents.garage.metadata import SENSORS, Metadata, read_metadata
 from agents.garage.run_env import RUN_ENV_FILE, RunEnv, read_run_env
@@ -87,12 +88,30 @@ class Model:
     def uses_rays(self) -> bool:
         return SENSORS["rays"] in self.metadata.sensor
 
+    @property
+    def tuned_settings(self) -> dict[str, Any]:
+        """Where our values for its sensor and algorithm differ from the defaults."""
+        image = None if self.uses_rays else self.settings.image
+        return tuned_for(image, self.metadata.training_algorithm)
+
+    @property
+    def gamma(self) -> float:
+        """The discount factor that it would train with."""
+        given = self.settings.model_dump(exclude_unset=True)
+        return validated(Settings, self.tuned_settings | given).discount_factor
+
     def home_track(self) -> Track:
-        """The one that run.env names, or else our default."""
+        """The one that run.env names, or that the model was made for, or else our default."""
         try:
-            return load_track(self.run_env.world or DEFAULT_TRACK)
+            return load_track(self.run_env.world or self.metadata.track or DEFAULT_TRACK)
         except InputError as error:
-            raise InputError(f"{self.path(RUN_ENV_FILE)}: {error} Or give --track.") from None
+            file = self.path(RUN_ENV_FILE if self.run_env.world else METADATA_FILE)
+            raise InputError(f"{file}: {error} Or give --track.") from None
+
+    def made_for(self, track: str) -> "Model":
+        """`track` is a name or a path. It becomes the model's own, unless run.env names one."""
+        path = Path(track).expanduser()
+        return self.with_metadata(track=str(path.resolve()) if path.is_file() else track)
 
     def values(self, file: str) -> dict[str, Any]:
         """A JSON file's object, with its keys in lower case and its nulls left out."""
@@ -108,9 +127,6 @@ class Model:
         with suppress(SyntaxError):  # obey a coding comment, as Python will when it reads the file
             encoding = tokenize.detect_encoding(BytesIO(text.encode()).readline)[0]
         return self._with_file(REWARD_FILE, text.encode(encoding, "backslashreplace"))
-
-    def with_actions(self, actions: list[Action] | Ranges) -> "Model":
-        return self.with_metadata(action_space=actions)
 
     def with_metadata(self, **values: Any) -> "Model":
         """Only the values that differ are written."""

@@ -108,6 +108,11 @@ class Rollout:
         steps = steps_of(table, batch.actions[:, :RECORDED_CARS], batch.rewards[:, :RECORDED_CARS])
         return Iteration(batch, endings, steps)
 
+    def abandon_episodes(self) -> None:
+        """The next iteration starts every car afresh."""
+        self._fleet.cars["done"], self._earned[:] = True, 0
+        self._hints = Hints(self._fleet)
+
     def _ending(self, car: int) -> Ending:
         report, earned = self._fleet.reports[car], float(self._earned[car])
         self._earned[car] = 0

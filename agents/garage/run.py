@@ -1,37 +1,47 @@
 """A run: a folder with all that is needed to evaluate it or carry on. Opening it runs no code."""
 
+import hashlib
 import json
+import os
 import re
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cached_property
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, Field, field_serializer
+from pydantic import AwareDatetime, BaseModel, Field, field_serializer
 
 from agents.deep.architecture import Architecture, Weights, for_new_actions, for_new_rays
 from agents.deep.experience import LearnerState
 from agents.deep.hyperparameters import Hyperparameters, tuned_for
 from agents.garage.cars import load_car
 from agents.garage.checkpoint import Checkpoint, Tally, load_checkpoint
+from agents.garage.convergence import Standing
+from agents.garage.embedded_line import fitted
 from agents.garage.messages import Metrics
 from agents.garage.metadata import SENSORS, SensorNames
 from agents.garage.model import Model, load_model
 from agents.garage.settings import Settings
+from agents.rewards.line_block import origin_of
 from sim.race.cars import Car
 from sim.usercode.faults import REWARD_FILE
 from sim.usercode.source import parse
 from tracks.errors import InputError
 from tracks.formats import npy_bytes, read_track
-from tracks.storage import data_home, read_file, require_empty, write_atomically
+from tracks.storage import data_home, read_versioned, require_empty, write_atomically
 from tracks.track import Track
 from tracks.validation import validated
 
 FORMAT = 1
+LOCK_FILE = ".lock"
+RUN_ENTRIES = (
+    *("run.json", "model", "tracks", "checkpoints", "metrics.jsonl", "episodes"),
+    *("earlier_rewards", "printed.log", LOCK_FILE),
+)
 
 
 class Budget(BaseModel):
@@ -49,6 +59,9 @@ class Record(BaseModel):
     """The content of run.json."""
 
     format: int = FORMAT
+    label: str | None = None
+    """The name that the user gave it."""
+    created: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
     model: str
     tracks: list[str] = Field(min_length=1)
     car: str
@@ -61,8 +74,10 @@ class Record(BaseModel):
     overrides: dict[str, Any] = {}
     """The settings that were given in place of the model's."""
     started_from: str | None = None
+    """A folder's name in the data folder, or its whole path."""
     budget: Budget = Budget()
     stopped_because: str | None = None
+    standing: Standing = Standing()
 
     @field_serializer("handling")
     def _by_name(self, handling: Car) -> dict[str, float]:
@@ -73,6 +88,35 @@ class Record(BaseModel):
 class Run:
     folder: Path
     record: Record
+
+    @property
+    def name(self) -> str:
+        return self.record.label or self.folder.name
+
+    @property
+    def reference(self) -> str:
+        """What its children call it. The data folder can be moved without breaking that."""
+        return self.folder.name if self.folder.parent == runs_home().resolve() else str(self.folder)
+
+    @property
+    def parent_folder(self) -> Path | None:
+        parent = self.record.started_from
+        return (runs_home() / parent).resolve() if parent else None
+
+    @property
+    def link(self) -> Path:
+        """The file that lists a run which lies outside the data folder."""
+        return runs_home() / f"{hashlib.sha256(bytes(self.folder)).hexdigest()[:16]}.link"
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        from filelock import FileLock, Timeout  # slow to import
+
+        try:
+            with FileLock(self.folder / LOCK_FILE, timeout=0):
+                yield
+        except Timeout:
+            raise InputError(f"{self.folder} is being trained already. Stop that first.") from None
 
     @cached_property
     def model(self) -> Model:
@@ -168,12 +212,15 @@ def create_run(
         "seed": seed,
         "settings": validated(Settings, defaults | given),
         "overrides": overrides,
-        "started_from": start_from.folder.name if start_from else None,
+        "started_from": start_from.reference if start_from else None,
     }
     record = validated(Record, facts)
+    model = fitted(model, tracks, handling, record.settings)
+    if record.settings.widen_to and not origin_of(model.sources[REWARD_FILE]):
+        raise InputError("widen_to needs a reward with a racing line, such as the playbook's.")
     inherited = _inherited(start_from, model, architecture) if start_from else None
 
-    run = Run(_claim_folder(out, f"{model.name}-{tracks[0].name}"), record)
+    run = Run(claim_folder(out, f"{model.name}-{tracks[0].name}"), record)
     model.save(run.folder / "model")
     for index, track in enumerate(tracks):
         write_atomically(run.folder / "tracks" / f"{index}.npy", npy_bytes(track))
@@ -181,33 +228,50 @@ def create_run(
     if inherited:
         Checkpoint(LearnerState(inherited), Tally()).save(run.checkpoint_path("last"))
     run.note()
+    if run.reference != run.folder.name:
+        with suppress(OSError):  # the run is whole without it
+            write_atomically(run.link, bytes(run.folder))
     return run
 
 
 def open_run(name_or_path: str | Path) -> Run:
-    """By its path, or by its name among the runs in the data folder."""
-    places = Path(name_or_path).expanduser(), data_home() / "runs" / name_or_path
-    file = next((p / "run.json" for p in places if (p / "run.json").is_file()), None)
-    if file is None:
+    """By its path, or by its name among the user's runs."""
+    for folder in Path(name_or_path).expanduser(), runs_home() / name_or_path:
+        if (file := folder / "run.json").is_file():
+            facts = read_versioned(file, FORMAT, "is damaged. Restore it from a copy.")
+            return Run(folder.resolve(), validated(Record, facts, str(file)))
+    named = []
+    for folder in run_folders():
+        with suppress(InputError):
+            named += [run for run in [open_run(folder)] if run.name == str(name_or_path)]
+    if len(named) > 1:
+        folders = " or ".join(str(run.folder) for run in named)
+        raise InputError(f"Several runs are called {name_or_path}. Give its folder: {folders}.")
+    if not named:
         raise InputError(
             f"{name_or_path} is not a run: it has no run.json. Give the folder that "
-            f"`hairpin train` printed, or the name of one in {data_home() / 'runs'}."
+            "`hairpin train` printed, or a name from `hairpin runs`."
         )
-    try:
-        facts = json.loads(read_file(file))
-        is_newer = facts["format"] > FORMAT
-    except (ValueError, KeyError, TypeError):
-        raise InputError(f"{file} is damaged. Restore it from a copy.") from None
-    if is_newer:
-        raise InputError(f"{file} was written by a newer Hairpin. Upgrade to open it.")
-    return Run(file.parent.absolute(), validated(Record, facts, str(file)))
+    return named[0]
+
+
+def runs_home() -> Path:
+    return data_home() / "runs"
+
+
+def run_folders() -> list[Path]:
+    """Those in the data folder, and those that were written elsewhere and are still there."""
+    folders = [*runs_home().glob("*/")]
+    folders += [Path(os.fsdecode(link.read_bytes())) for link in runs_home().glob("*.link")]
+    return list(dict.fromkeys(f.resolve() for f in folders if os.access(f / "run.json", os.F_OK)))
 
 
 def latest_run() -> Run:
-    records = list((data_home() / "runs").glob("*/run.json"))
-    if not records:
+    """The last to be trained."""
+    trained = [file for folder in run_folders() for file in folder.glob("metrics.jsonl")]
+    if not trained:
         raise InputError("There is no run to resume yet. Train one first.")
-    return open_run(max(records, key=lambda record: record.stat().st_mtime).parent)
+    return open_run(max(trained, key=lambda file: file.stat().st_mtime).parent)
 
 
 def _inherited(parent: Run, model: Model, architecture: Architecture) -> Weights:
@@ -220,7 +284,7 @@ def _inherited(parent: Run, model: Model, architecture: Architecture) -> Weights
     ):
         if differs:
             raise InputError(
-                f"The weights of {parent.folder.name} do not fit this model: the two differ in "
+                f"The weights of {parent.name} do not fit this model: the two differ in "
                 f"their {what}. Make them alike, or leave out --from."
             )
     weights = parent.checkpoint("best").learner.weights
@@ -230,19 +294,19 @@ def _inherited(parent: Run, model: Model, architecture: Architecture) -> Weights
     return for_new_actions(weights, parent.model.space.table, model.space.table)
 
 
-def _claim_folder(out: Path | None, label: str) -> Path:
+def claim_folder(out: Path | None, label: str) -> Path:
     if out:
         require_empty(out)
         out.mkdir(parents=True, exist_ok=True)
-        return out.absolute()
+        return out.resolve()
     name = datetime.now().strftime("%Y%m%d-%H%M%S-") + re.sub(r"\W+", "-", label)[:50].strip("-")
     for attempt in count(1):
-        folder = data_home() / "runs" / (name if attempt == 1 else f"{name}-{attempt}")
+        folder = runs_home() / (name if attempt == 1 else f"{name}-{attempt}")
         if not folder.exists():
             with suppress(FileExistsError):  # another process was quicker
                 folder.mkdir(parents=True)
                 break
-    return folder
+    return folder.resolve()
 
 
 def _lines(rows: Sequence[Metrics]) -> bytes:

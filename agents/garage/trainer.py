@@ -22,12 +22,24 @@ from agents.deep.experience import Diagnostics, LearnerState
 from agents.deep.policy import Policy
 from agents.garage.broadcast import Broadcast
 from agents.garage.checkpoint import Checkpoint, Tally
+from agents.garage.convergence import Convergence
+from agents.garage.curriculum import Curriculum
 from agents.garage.evaluation import Qualifying
 from agents.garage.logbook import Logbook
-from agents.garage.messages import Exits, Metrics, NewBest, Printed, Progress, Score, Summary
+from agents.garage.messages import (
+    Exits,
+    Metrics,
+    NewBest,
+    Printed,
+    Progress,
+    Score,
+    Summary,
+    Widened,
+)
 from agents.garage.reels import Recorder
 from agents.garage.rollout import Iteration, Rollout
 from agents.garage.run import Run
+from agents.rewards.line_block import without_block
 from agents.worker import Channel, Worker
 from sim.race.fleet import Fleet
 from sim.race.reward import RewardHost
@@ -39,6 +51,8 @@ SAVE_SECONDS = 2.0
 SAVING_SHARE = 0.05
 """Saves come further apart where they would take more of the time than this."""
 NEWS_SECONDS = 0.1
+WATCHED_CARS = 12
+"""The reward's components are averaged over so many."""
 MAX_STEPS_BETWEEN_EVALUATIONS = 131_072
 HISTORY_GROWTH = 1.5
 """A checkpoint joins the history when the run is this many times as long as at the one before."""
@@ -58,12 +72,17 @@ class Trainer:
         self._overlapped = episodes is None
         cars, sensors = episodes or settings.fleet_size, run.architecture.sensors
         self.fleet = Fleet(run.tracks, record.handling, settings.rules(), cars, seeds[1], sensors)
-        host = RewardHost(run.model.sources, self.fleet, seeds[2])
+        host = RewardHost(run.model.sources, self.fleet, seeds[2], WATCHED_CARS)
         self._rollout = Rollout(self.fleet, host.rewards, run.model.space, settings, seeds[3])
         self._qualify = Qualifying(run)
         self.hosts = [host, *filter(None, [self._qualify.host])]
         self._logbook = Logbook(run.model.space)
         self._recorder = Recorder(run.reels, self._tally.steps)
+        self._curriculum = Curriculum(run, self._tally.iterations)
+        self._convergence = Convergence(settings.converged_after)
+        self._convergence.add(run.metrics())
+        # A run that had converged is given as long again to prove otherwise.
+        self._earliest_stop = self._tally.iterations + settings.converged_after
         self._device = "cpu"
         self._output = guard.capture_output()
 
@@ -97,7 +116,7 @@ class Trainer:
                 self._unsaved[f"history/{best.tally.steps}"] = best
 
     def train(self) -> str:
-        """Until the budget is spent. Returns which part of it was."""
+        """Until the budget is spent. Returns which part of it was, or "converged"."""
         self._clock_zero = time.perf_counter() - self._tally.seconds
         next_save = self._seconds() + SAVE_SECONDS
         while not (spent := self._spent()):
@@ -107,8 +126,10 @@ class Trainer:
             self._start_update(iteration)
             if not self._overlapped:
                 self._take_update()
-            if self._diagnostics and self._last.tally.steps >= self._next_evaluation:
-                self._evaluate()
+            is_due = self._diagnostics and self._last.tally.steps >= self._next_evaluation
+            if is_due and (width := self._curriculum.advance(self._evaluate())):
+                self._reload_reward()
+                self._channel.send(Widened(width))
             if (now := self._seconds()) >= next_save:
                 self._save()
                 next_save = now + max(SAVE_SECONDS, (self._seconds() - now) / SAVING_SHARE)
@@ -127,6 +148,7 @@ class Trainer:
         self._recorder.cut()
         self._save()
         self._run.note(stopped_because=reason)
+        standing = self._convergence.standing
         return Summary(
             run=str(self._run.folder),
             steps=tally.steps,
@@ -137,6 +159,9 @@ class Trainer:
             episodes=tally.episodes,
             best_progress=self._best.progress if self._best else None,
             best_lap_s=self._best.lap_s if self._best else None,
+            best_steps_back=standing.best_steps_back,
+            best_iterations_back=standing.best_iterations_back,
+            converged=standing.converged,
             device=self._device,
         )
 
@@ -150,13 +175,19 @@ class Trainer:
 
     def _spent(self) -> str | None:
         self._tally.seconds = self._seconds()
-        shares = self._run.record.budget.shares(self._tally)
+        record = self._run.record
+        may_stop = (
+            record.settings.stop_when_converged and self._tally.iterations >= self._earliest_stop
+        )
+        if may_stop and self._convergence.standing.converged:
+            return "converged"
+        shares = record.budget.shares(self._tally)
         return next((name for name, share in shares.items() if share >= 1), None)
 
     def _start_update(self, iteration: Iteration) -> None:
         batch, endings, recorded = iteration
         if self._run.architecture.image:  # the cars drive on while so much goes down the pipe
-            threading.Thread(target=self._learner.send, args=[batch], daemon=True).start()
+            self._learner.send_in_background(batch)
         else:
             self._learner.send(batch)
         self._tally.steps += int(batch.driving.sum())
@@ -175,7 +206,14 @@ class Trainer:
             tally = replace(learned, seconds=self._seconds(), first_lap_seconds=first_lap)
             self._last = Checkpoint(state, tally)
 
-    def _evaluate(self) -> None:
+    def _reload_reward(self) -> None:
+        self._rollout.abandon_episodes()
+        self._recorder.cut()
+        for host in self.hosts:
+            host.unload(self._run.model.sources)
+            host.load()
+
+    def _evaluate(self) -> Metrics:
         assert self._diagnostics
         tally = self._last.tally
         score, is_best = self._consider(self._last)
@@ -184,6 +222,7 @@ class Trainer:
         row = self._logbook.close_line(tally, score, is_best, self._diagnostics)
         self._channel.send(row)
         self._unsaved_rows.append(row)
+        self._convergence.add([row])
         if is_best:
             self._unsaved["best"] = self._last.for_driving()
         if tally.steps >= self._next_history:
@@ -194,6 +233,7 @@ class Trainer:
         self._evaluated_at = tally.steps
         cost = self._qualify.steps_driven * (16 if self._run.architecture.image else 1)
         self._next_evaluation = tally.steps + max(gap, cost)
+        return row
 
     def _consider(self, checkpoint: Checkpoint) -> tuple[Score, bool]:
         score = self._qualify(self._policy_of(checkpoint))
@@ -208,6 +248,7 @@ class Trainer:
         """Whether time is up. With a slow reward, the iteration's end may be far off."""
         with self._finishing:
             self._broadcast.after_step(self.fleet, rewards, self._policy)
+        self._logbook.add_components(self.hosts[0].components.values())
         if (now := time.perf_counter()) >= self._next_news:
             self._next_news = now + NEWS_SECONDS
             self._tally.seconds = self._seconds()
@@ -232,6 +273,7 @@ class Trainer:
             checkpoint.save(run.checkpoint_path(name))
         self._unsaved_rows, self._unsaved = [], {}
         self._recorder.save()
+        run.note(standing=self._convergence.standing)
         if self._printed:
             text = "".join(line + "\n" for line in self._printed)
             write_atomically(run.folder / "printed.log", text.encode())
@@ -244,7 +286,8 @@ def _starting_point(run: Run) -> Checkpoint:
         rng = np.random.default_rng(run.record.seed)
         weights = initial_weights(run.architecture, rng)
         start = Checkpoint(LearnerState(weights), Tally())
-    digest = hashlib.sha256(repr(sorted(run.model.sources.items())).encode()).hexdigest()
+    logic = sorted((name, without_block(text)) for name, text in run.model.sources.items())
+    digest = hashlib.sha256(repr(logic).encode()).hexdigest()
     if start.tally.reward_digest != digest:
         # A new reward has its own scale, and needs the full learning rate again.
         start.learner.reward_scale, start.learner.schedule_steps = 0.0, 0

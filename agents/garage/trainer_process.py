@@ -33,8 +33,6 @@ def _train(
 
     channel.send(Preparing("Loading the simulator", 0.1))
 
-    from filelock import FileLock, Timeout
-
     from agents import guard
     from agents.garage.broadcast import Broadcast, StoppedError
     from agents.garage.run import open_run
@@ -56,7 +54,7 @@ def _train(
             channel.send(Preparing("Loading the reward", 0.7 + 0.2 * copies / len(trainer.fleet)))
 
     try:
-        with FileLock(folder / ".lock", timeout=0):
+        with open_run(folder).locked():
             broadcast = Broadcast(channel, pace, film)
             run = open_run(folder)
             warm_up(on_compiling, run.architecture.sensors, run.record.settings.rules())
@@ -74,8 +72,6 @@ def _train(
                 channel.send(trainer.finish("stopped"))
             except RewardError as error:
                 fail(error.fault)
-    except Timeout:
-        channel.send(InputError(f"{folder} is being trained already. Stop that first."))
     except InputError as error:
         channel.send(error)
     except OSError as error:

@@ -24,7 +24,11 @@ def plan_budget(
             return run.record.budget
         if episodes := run.record.settings.term_cond_max_episodes:
             return Budget(episodes=episodes + so_far.episodes * (so_far.episodes >= episodes))
-        asked = Budget() if open_ended else Budget(steps=DEFAULT_STEPS)
+        asked = (
+            Budget()
+            if open_ended or run.record.settings.stop_when_converged
+            else Budget(steps=DEFAULT_STEPS)
+        )
     return Budget(**{name: more + getattr(so_far, name) for name, more in asked if more})
 
 

@@ -3,9 +3,10 @@
 import numpy as np
 
 from agents import guard
+from agents.coach.designer import impossible_corners
 from agents.garage.check import Verdict
 from agents.garage.messages import Preparing, Printed
-from agents.garage.model import Model
+from agents.garage.model import METADATA_FILE, Model
 from agents.worker import Channel
 from sim.race.cars import CARS
 from sim.race.fleet import Fleet
@@ -23,15 +24,17 @@ DEEPRACER_MAX_REWARD = 1e5
 
 
 def serve(channel: Channel, model: Model, track: Track) -> None:
-    rules = model.settings.rules()
+    rules, car = model.settings.rules(), CARS[model.car]
     warm_up(lambda stage, share: channel.send(Preparing(stage, share)), rules=rules)
-    fleet = Fleet([track], CARS[model.car], rules, CAREFUL_CARS + WILD_CARS)
+    fleet = Fleet([track], car, rules, CAREFUL_CARS + WILD_CARS)
     host, output = RewardHost(model.sources, fleet, seed=0), guard.capture_output()
     guard.watch(host, lambda fault: channel.send(RewardError(fault)))
     result: Verdict | RewardError
     try:
         host.load()
         result = _drive(fleet, host, model)
+        corners = impossible_corners(track, car, model.space.table, model.settings.directions)
+        result.warnings += [Fault(sentence, METADATA_FILE) for sentence in corners]
     except RewardError as error:
         result = error
     channel.send(Printed(output.take_lines()))

@@ -11,7 +11,9 @@ import numpy as np
 from pydantic import Field
 
 from sim.race.rules import STEPS_PER_SECOND
+from sim.usercode.faults import REWARD_FILE
 from tracks.band import SPACING, as_rows
+from tracks.errors import InputError
 from tracks.racing_line import RacingLine, Recipe
 from tracks.track import Floats
 from tracks.validation import validated
@@ -30,15 +32,20 @@ def origin_of(reward: str) -> Origin | None:
     """None if it has no block."""
     if not (block := _BLOCK.search(reward)):
         return None
+    place = f"{REWARD_FILE}, line {reward.count(chr(10), 0, block.start()) + 1}"
     try:
-        values = json.loads(block["origin"])
-    except (ValueError, RecursionError):
-        values = {"speeds": "playbook"}
-    return validated(Origin, values, f"the line that starts {BEGIN}")
+        return validated(Origin, dict(json.loads(block["origin"].strip() or "{}")), place)
+    except (ValueError, TypeError, RecursionError):
+        raise InputError(f"{place}: not JSON after {BEGIN}. Mend it, or delete it.") from None
 
 
 def without_block(reward: str) -> str:
     return _BLOCK.sub("", reward)
+
+
+def with_block_folded(reward: str) -> str:
+    """With only the block's heading, which says all that matters of its rows."""
+    return _BLOCK.sub(lambda block: BEGIN + block["origin"], reward)
 
 
 def with_block(

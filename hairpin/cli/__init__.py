@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from hairpin.cli import grid, logs, models, runs, tracks
+from hairpin.cli import grid, logs, models, runs, tracks, workshop
 from hairpin.cli.launch import launch
 from hairpin.cli.options import CarOption, TrackOption
 from hairpin.cli.output import fail
@@ -17,7 +17,14 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (models.new, models.check, runs.train):
+for command in (
+    models.new,
+    models.check,
+    workshop.line,
+    workshop.actions,
+    workshop.probe,
+    runs.train,
+):
     app.command()(command)
 app.command("eval")(runs.evaluate)
 app.command()(logs.export)

@@ -1,7 +1,7 @@
 """`hairpin new` and `hairpin check`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -14,6 +14,10 @@ def new(
     template: TemplateOption = None,
     track: TrackOption = None,
     sensor: SensorOption = None,
+    car: Annotated[
+        Literal["v4", "v5", "v6"] | None,
+        typer.Option(case_sensitive=False, help="That version of DeepRacer's simulator."),
+    ] = None,
     source: Annotated[
         Path | None,
         typer.Option("--from", help="Copy a model, a DRFC folder or its custom_files."),
@@ -23,17 +27,26 @@ def new(
     """Write a model's three DeepRacer files."""
     import shlex
 
+    from agents.garage.embedded_line import fitted
     from agents.garage.metadata import SENSORS
     from agents.garage.model import load_model, new_model
+    from agents.rewards.line_block import origin_of
+    from sim.race.cars import CARS
+    from sim.usercode.faults import REWARD_FILE
     from tracks.library import load_track
     from tracks.storage import require_empty
 
     model = load_model(source, template) if source else new_model(template or "starter")
     if sensor:
         model = model.with_metadata(sensor=[SENSORS[sensor]])
-    if track:
-        load_track(track)
     require_empty(folder)
+    if car:
+        model = model.with_car(car)
+    if track:
+        model = model.made_for(track)
+    if track or origin_of(model.sources[REWARD_FILE]):
+        road = load_track(track) if track else model.home_track()
+        model = fitted(model, [road], CARS[model.car], model.settings)
     model.save(folder)
     command = shlex.join(["hairpin", "train", str(folder), *(["--track", track] if track else [])])
     text = f"Wrote {', '.join(model.files)} in {folder}.\nTrain it with: {command}"

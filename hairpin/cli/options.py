@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
 import typer
@@ -13,6 +14,7 @@ from tracks.validation import choices, is_switch
 Command = TypeVar("Command", bound=Callable[..., None])
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object on stdout.")]
+PngOption = Annotated[Path | None, typer.Option(help="Draw it in this new file.")]
 TrackOption = Annotated[str | None, typer.Option(help="A track's name or file.")]
 CarOption = Annotated[
     str | None,

@@ -6,11 +6,12 @@ import numpy as np
 
 from sim.race.camera import Camera
 from sim.race.cars import Car
+from sim.race.geometry import place_cars
 from sim.race.lidar import lidar_readings, scan
 from sim.race.rays import read_objects, read_rays
 from sim.race.referee import start_episodes, step_cars
 from sim.race.routes import lay_out, pack
-from sim.race.rules import Rules
+from sim.race.rules import STEP_SECONDS, Rules, Status
 from sim.race.sensors import LIDAR_ANGLES, Sensors, blank_observations
 from sim.race.shapes import blocks_of
 from sim.race.state import CAR_STATE, OBJECT_STATE
@@ -87,6 +88,20 @@ class Fleet:
             self.reported_objects.view(np.uint8)[:] = self.objects.view(np.uint8)  # the quick way
         step_cars(self.cars, self.reports, commands, self.model, self.rules, *self.roads[:2])
         self._look()
+
+    def place(self, poses: Floats) -> None:
+        """Put the cars anywhere, in place of a step, and report them as driving there.
+
+        A row holds the nose's x and y, the heading in degrees, and roughly the station.
+        """
+        cars = self.cars
+        place_cars(cars, poses, *self.roads[:2])
+        cars["status"], cars["step_seconds"] = Status.IN_PROGRESS, STEP_SECONDS
+        self._unseen[:] = True
+        if self.objects.size:
+            self._look()
+            self.reported_objects[:] = self.objects
+        self.reports.view(np.uint8)[:] = cars.view(np.uint8)
 
     def metres_left(self) -> Floats:
         """To the end of each car's first lap."""

@@ -9,6 +9,7 @@ import math
 from sim.jit import Record, Records, kernel
 from sim.race.cars import NOSE, WHEEL_TRACK, WHEELBASE
 from sim.race.routes import CENTRE, LEFT, RIGHT
+from tracks.track import Floats
 
 
 @kernel
@@ -25,6 +26,21 @@ def stand(car: Record, route: Record, sections: Records, station: float, side: f
     measure(car, route, sections)
     car.previous_station = car.station
     car.reversing_steps = car.immobile_steps = 0
+
+
+@kernel
+def place_cars(cars: Records, poses: Floats, routes: Records, sections: Records) -> None:
+    """`poses` has a row for each car: its nose's x and y, its heading, and roughly its station."""
+    for index in range(len(cars)):
+        car, pose = cars[index], poses[index]
+        route = routes[car.route]
+        car.yaw = (math.radians(pose[2]) + math.pi) % math.tau - math.pi
+        car.centre_x = pose[0] - NOSE * math.cos(car.yaw)
+        car.centre_y = pose[1] - NOSE * math.sin(car.yaw)
+        car.section = lane_point(route, sections, pose[3], 0.0)[0] - route.first
+        car.station = pose[3]
+        car.projection_distance = pose[3] % route.length
+        measure(car, route, sections)
 
 
 @kernel

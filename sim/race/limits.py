@@ -56,7 +56,9 @@ def limits_of(car: Car, top_command: float = TOP_COMMAND) -> Limits:
     cars = np.zeros(1, CAR_STATE)
     rising = _hold(cars, car, np.array([[0, top_command]]), SETTLING_STEPS)
     falling = _hold(cars, car, np.array([[0, slow]]), SETTLING_STEPS)
-    return Limits(_mean_rate(rising, 0, top), _mean_rate(falling, top, falling[-1]), curvatures, speeds)
+    return Limits(
+        _mean_rate(rising, 0, top), _mean_rate(falling, top, falling[-1]), curvatures, speeds
+    )
 
 
 def command_for(car: Car, speeds: Floats) -> Floats:

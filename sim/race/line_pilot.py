@@ -48,7 +48,9 @@ class LinePilot:
         # Slow wheels are told more than is wanted, until they get there.
         wheels = (np.degrees(cars["wheel_angle"]) - model.steering_trim) / model.steering_gain
         steering += 2 * model.steering_lag * (steering - wheels)
-        wanted = np.minimum(*(self._at(self._speeds, station + s) for s in (0.5, 0.2 + 0.2 * speed)))
+        wanted = np.minimum(
+            *(self._at(self._speeds, station + s) for s in (0.5, 0.2 + 0.2 * speed))
+        )
         steering = steering.clip(-model.max_steering, model.max_steering)
         return np.column_stack([steering, command_for(model, pace * wanted)])
 
@@ -67,5 +69,7 @@ def _steering_table(fleet: Fleet) -> Floats:
     table = []
     for row in held:
         gripping = slice(row.argmin(), row.argmax() + 1)
-        table.append(np.interp(CURVATURE_GRID, np.maximum.accumulate(row[gripping]), angles[gripping]))
+        table.append(
+            np.interp(CURVATURE_GRID, np.maximum.accumulate(row[gripping]), angles[gripping])
+        )
     return np.array(table)

@@ -4,6 +4,7 @@ import logging
 import math
 from collections.abc import Callable
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
@@ -14,14 +15,24 @@ from sim.usercode.host import Host, takes
 from sim.usercode.source import Sources
 from tracks.track import Floats
 
+COMPONENTS_KEY = "components"
+MAX_COMPONENTS, MAX_NAME_LENGTH = 12, 24
+
 
 class RewardHost(Host):
-    """Call `load` once, then `rewards` after each step."""
+    """Call `load` once, then `rewards` after each step.
+
+    Attributes:
+        components: For each of the first `watched` cars whose reward was called in the last step,
+            the named numbers that it left in `params`.
+    """
 
     FUNCTION, ARGUMENTS = "reward_function", ("params",)
 
-    def __init__(self, sources: Sources, fleet: Fleet, seed: int) -> None:
+    def __init__(self, sources: Sources, fleet: Fleet, seed: int, watched: int = 0) -> None:
         super().__init__(sources, seed)
+        self._watched = watched
+        self.components: dict[int, dict[str, float]] = {}
         self._fleet, self._params = fleet, ParamsBuilder(fleet)
 
     def load(self, on_copy: Callable[[int], None] = lambda copies: None) -> None:
@@ -38,7 +49,8 @@ class RewardHost(Host):
     def rewards(self) -> Floats:
         """For the fleet's last step. A step that makes no call earns 0."""
         rewards = [0.0] * len(self._fleet)
-        functions, isfinite = self._functions, math.isfinite
+        functions, isfinite, watched = self._functions, math.isfinite, self._watched
+        self.components = {}
         try:
             for call in self._params():
                 car, params = self.busy_with = call
@@ -49,9 +61,21 @@ class RewardHost(Host):
                 rewards[car] = reward = result if type(result) is float else self._as_number(result)
                 if not isfinite(reward):
                     raise self._returned(result, car)
+                if car < watched and COMPONENTS_KEY in params:
+                    self.components[car] = self._named_numbers(params[COMPONENTS_KEY])
         finally:
             self.busy_with = None
         return np.array(rewards)
+
+    def _named_numbers(self, given: object) -> dict[str, float]:
+        """Anything else is passed over, since DeepRacer would not mind it either."""
+        pairs = islice(given.items(), MAX_COMPONENTS) if isinstance(given, dict) else ()
+        return {
+            name[:MAX_NAME_LENGTH]: number
+            for name, value in pairs
+            if type(name) is str and name.isprintable()
+            if abs(number := self._as_number(value)) < 1e300
+        }
 
     def given(self) -> Params:
         params = dict(self._params())[self.busy_with[0]]  # anew: the reward may have changed them

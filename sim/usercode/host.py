@@ -33,7 +33,12 @@ class Host:
     ARGUMENTS: ClassVar[tuple[str, ...]]
 
     def __init__(self, sources: Sources, seed: int) -> None:
-        self._sources, self._seed, self._file = sources, seed, f"{self.FUNCTION}.py"
+        self._seed, self._file = seed, f"{self.FUNCTION}.py"
+        self.unload(sources)
+
+    def unload(self, sources: Sources) -> None:
+        """Forget all that was loaded. These sources are the next to be."""
+        self._sources = sources
         self._code: dict[str, CodeType] = {}
         self._modules: list[ModuleType] = []
         self._functions: list[Callable[..., float]] = []

@@ -14,7 +14,9 @@ TICK = 2e-6
 
 
 class PrivateModules:
-    def __init__(self, code: Mapping[str, CodeType], sim_time: Callable[[], float], seed: str) -> None:
+    def __init__(
+        self, code: Mapping[str, CodeType], sim_time: Callable[[], float], seed: str
+    ) -> None:
         """`code` holds the user's files, compiled, by module name."""
         self._code, self._sim_time, self._seed = code, sim_time, seed
         self._readings = 0

@@ -48,7 +48,7 @@ def test_pitfalls_are_found_on_their_line(code, warning):
 def test_what_training_will_not_obey_is_named():
     actions = [Action(steering_angle=45, speed=2), Action(steering_angle=0, speed=2)]
     settings = {"learning_rate": 0.1, "num_epochs": 1}
-    model = new_model(sensor="camera").with_actions(actions).with_settings(settings)
+    model = new_model(sensor="camera").with_metadata(action_space=actions).with_settings(settings)
     text = "\n".join(map(str, inspect_model(model).warnings))
     for phrase in (
         "Did you mean lr",

@@ -145,7 +145,7 @@ def test_saving_an_edit_touches_one_file_and_keeps_unknown_keys(load, tmp_path):
     model = load(
         {REWARD: reward, HYPERPARAMETERS: '{"LR": 0.001, "num_epochs": 3, "pretrained": 1}'}
     )
-    edited = model.with_reward(model.sources[REWARD]).with_actions(model.actions)
+    edited = model.with_reward(model.sources[REWARD]).with_metadata(action_space=model.actions)
     edited.with_settings({"lr": 0.002, "num_epochs": None}).save_changes(since=model)
     assert json.loads((tmp_path / HYPERPARAMETERS).read_text()) == {"LR": 0.002, "pretrained": 1}
     assert (tmp_path / REWARD).read_bytes() == reward

@@ -41,7 +41,7 @@ def test_the_starter_learns_to_race_and_hands_its_skill_on(make_run, train):
     assert run.checkpoint("best").tally.steps == rows[scores.index(max(scores))].steps
     assert run.checkpoint("last").tally.steps == rows[-1].steps
 
-    reordered = new_model().with_actions(new_model().actions[::-1])
+    reordered = new_model().with_metadata(action_space=new_model().actions[::-1])
     heir = make_run(track="Lakeside", model=reordered, start_from=run, overrides={"lr": 1e-9})
     assert train(heir, steps=1)["Metrics"][0].eval_progress > 95
 

@@ -12,7 +12,7 @@ from textual.content import Content
 from textual.widgets import Footer, TabbedContent, TabPane, TextArea
 
 from agents.deep.architecture import SHALLOW
-from agents.deep.hyperparameters import Hyperparameters, tuned_for
+from agents.deep.hyperparameters import Hyperparameters
 from agents.garage.check import Verdict, add_result, inspect_model, start_trial_drive
 from agents.garage.conditions import Conditions
 from agents.garage.messages import Preparing, Printed
@@ -151,8 +151,7 @@ class Garage(Page):
         with suppress(InputError):
             model = self._edited()
             self._actions.set_car(CARS[model.car])
-            image = None if model.uses_rays else model.settings.image
-            self._form.show_defaults(tuned_for(image, model.metadata.training_algorithm))
+            self._form.show_defaults(model.tuned_settings)
 
     def action_tab(self, tab: str) -> None:
         self.set_focus(None)

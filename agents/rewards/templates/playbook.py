@@ -152,7 +152,7 @@ def bell(gap, sigma):
     return math.exp(-0.5 * (gap / max(sigma, 0.01)) ** 2)
 
 
-# BEGIN RACING LINE
+# BEGIN RACING LINE {"speeds": "playbook"}
 IS_CIRCUIT, LAP_STEPS, SPEED_RANGE, LINES = True, 1, 1.0, {False: ()}
 # END RACING LINE
 

@@ -1,0 +1,1 @@
+"""Help with a model before and after it trains: lines, actions, the probe."""
