@@ -26,8 +26,8 @@ def k1999(band: Band) -> Floats:
         gap *= 2
     shares = np.full(count, 0.5)
     while gap and band.across.any():
-        rungs = np.linspace(0, count - (not band.closed), count // gap, not band.closed)
-        rungs = rungs.round().astype(np.intp)
+        spread = np.linspace(0, count - (not band.closed), count // gap, not band.closed)
+        rungs = spread.round().astype(np.intp)
         settled = _settle(band.only(rungs), shares[rungs])
         shares = np.interp(np.arange(count), rungs, settled, period=count if band.closed else None)
         gap //= 2

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from tracks.band import DEFAULT_WIDTH, Points, Shape, as_rows, band_of, shape_of
@@ -12,6 +13,8 @@ from tracks.k1999 import k1999
 from tracks.speeds import Limits, grip_speeds, piece_seconds, playbook_speeds
 from tracks.track import Floats, Track
 from tracks.validation import ANY_CASE
+
+Number = TypeVar("Number", np.float64, np.complex128)
 
 
 def _hyphenated(word: object) -> str:
@@ -57,7 +60,7 @@ class RacingLine:
     def lap_seconds(self) -> float:
         return float(self.seconds.sum())
 
-    def abreast(self, values: Floats, stations: Floats) -> Floats:
+    def abreast(self, values: NDArray[Number], stations: Floats) -> NDArray[Number]:
         """Interpolate one of its arrays."""
         period = self.track.length if self.track.closed else None
         return np.asarray(np.interp(stations, self.stations, values, period=period))

@@ -58,7 +58,7 @@ def grip_speeds(shape: Shape, closed: bool, limits: Limits) -> Floats:
     gained, shed = 2 * limits.acceleration * along, 2 * limits.braking * along
     squares = np.minimum.accumulate(squares - gained) + gained
     squares = np.minimum.accumulate((squares + shed)[::-1])[::-1] - shed
-    return np.sqrt(squares[count * closed :][:count].clip(0))
+    return np.asarray(np.sqrt(squares[count * closed :][:count].clip(0)))
 
 
 def piece_seconds(shape: Shape, speeds: Floats) -> Floats:

@@ -11,6 +11,7 @@ from tracks.library import DEFAULT_TRACK, load_track
 from tracks.storage import data_home
 
 if TYPE_CHECKING:
+    from agents.analysis.study import Study
     from agents.tabular.lab import Lab
 
 
@@ -20,6 +21,7 @@ class Workbench:
         """The player's, since the app opened, by track, car and direction."""
         self.drive_car: tuple[str, Car] | None = None
         self.lab: Lab | None = None
+        self.study: Study | None = None
         own = data_home() / "models" / "starter"
         if model or own.exists():
             self.open_model(model or own)

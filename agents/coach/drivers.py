@@ -79,9 +79,9 @@ class Drivers:
             reports["steering_angle"], reports["speed"] = self._space.nearest_commands(commands).T
             rewards.append(host.rewards())
             called.append((reports["status"] > Status.PREPARE) & (reports["status"] < Status.PAUSE))
-            for car, named in host.components.items():
+            for index, named in host.components.items():
                 for name, value in named.items():
-                    components[car][name] = components[car].get(name, 0.0) + value
+                    components[index][name] = components[index].get(name, 0.0) + value
             if cars["done"].all():
                 break
 

@@ -9,9 +9,10 @@ import numpy as np
 from agents import guard
 from agents.coach.drivers import Drive, Drivers
 from agents.coach.probe import Answered, Question
-from agents.coach.verdict import LEAVING, Earnings, HeatMap, Pose, Ranking, judge, returns_of
+from agents.coach.verdict import LEAVING, Earnings, HeatMap, Pose, Ranking, judge
 from agents.garage.embedded_line import fitted
 from agents.garage.messages import Preparing
+from agents.returns import returns_of
 from agents.rewards.line_block import Origin, origin_of
 from agents.worker import Channel
 from sim.race.fleet import Fleet

@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-import numpy as np
-
 from tracks.track import Floats
 
 RACING, CENTRE, CRAWLING = "the racing line", "the centre line", "crawling"
@@ -45,6 +43,9 @@ class Pose(NamedTuple):
     """Degrees to the left of the road's direction."""
     steering: float = 0.0
 
+    def __str__(self) -> str:
+        return f"{self.speed:g} m/s, heading {self.heading:+g}°, steering {self.steering:+g}°"
+
 
 class HeatMap(NamedTuple):
     pose: Pose
@@ -54,14 +55,6 @@ class HeatMap(NamedTuple):
     """From -1 at the right edge to 1 at the left."""
     rewards: Floats
     """Indexed [side, station]."""
-
-
-def returns_of(rewards: Floats, gamma: float, afterwards: float = 0.0) -> Floats:
-    """The discounted return from each step. `afterwards` is that from the step after the last."""
-    returns, running = [], afterwards
-    for reward in rewards[::-1].tolist():
-        returns.append(running := reward + gamma * running)
-    return np.array(returns[::-1])
 
 
 def judge(earnings: Mapping[str, Earnings], informative: float) -> tuple[Outlook, str]:

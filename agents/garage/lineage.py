@@ -8,12 +8,21 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from agents.garage.run import LOCK_FILE, RUN_ENTRIES, Run, claim_folder, open_run, run_folders
+from agents.garage.run import (
+    LOCK_FILE,
+    RUN_ENTRIES,
+    Budget,
+    Run,
+    claim_folder,
+    open_run,
+    run_folders,
+)
 from agents.rewards.line_block import with_block_folded
 from tracks.errors import InputError
 from tracks.storage import require_file_name
 
 MAX_INDENT = 8
+RESULT_NAMES = ("Track", "Steps", "Best", "Iterations since", "State")
 
 
 class Branch(NamedTuple):
@@ -51,6 +60,19 @@ def family_tree() -> tuple[list[Branch], list[str]]:
                 (Branch(child, branch.run, stem + twig), (stem + below)[-2 * MAX_INDENT :])
             )
     return branches, problems
+
+
+def results_of(run: Run) -> tuple[str, ...]:
+    """As RESULT_NAMES."""
+    record, standing = run.record, run.record.standing
+    state = "converged" if standing.converged else record.stopped_because or "not stopped"
+    return (
+        ", ".join(record.tracks),
+        f"{standing.steps / 1e6:.2f}M",
+        str(standing.best) if standing.steps else "–",
+        f"{standing.best_iterations_back:,}",
+        state if state not in Budget.model_fields else "finished",
+    )
 
 
 def differences(old: Run, new: Run) -> Iterator[str]:

@@ -4,17 +4,22 @@ A reel is the next episode of each of the first few cars. While a run is short, 
 counted episodes is a reel; as it grows, reels are thinned evenly.
 """
 
+from __future__ import annotations
+
 import io
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from agents.deep.architecture import Choices
-from sim.jit import Records
 from sim.race.rules import Status
 from tracks.errors import InputError
 from tracks.storage import write_atomically
 from tracks.track import Floats
+
+if TYPE_CHECKING:
+    from sim.jit import Records  # which imports numba
 
 RECORDED_CARS = 20
 MAX_REEL_STEPS = 200_000

@@ -11,11 +11,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.logs.simtrace import read_trace, trace_files
+from agents.logs.bundle import open_bundle
+from agents.logs.simtrace import MOTION
 from sim.jit import Records
 from sim.race.cars import BOUNDS, NOSE, TURNING_LENGTH, Car
 from sim.race.motion import replay
-from sim.race.rules import STEP_SECONDS
+from sim.race.rules import STEP_SECONDS, Status
 from sim.race.state import CAR_STATE
 from tracks.errors import InputError
 from tracks.track import Floats
@@ -60,10 +61,10 @@ class Fidelity(NamedTuple):
 
 
 def read_windows(path: Path) -> Windows:
-    """Of a file, or of all those in a folder, whose episodes are then counted through."""
+    """Of a file, or of all in a folder or archive, whose episodes are then counted through."""
     parts: list[Windows] = []
-    for file in trace_files(path):
-        part = cut_windows(read_trace(file))
+    for trace in open_bundle(path, MOTION).traces:
+        part = cut_windows(trace.steps)
         if len(part.poses):
             earlier = parts[-1].episodes[-1] + 1 if parts else 0
             parts.append(part._replace(episodes=part.episodes + earlier))
@@ -80,7 +81,7 @@ def cut_windows(steps: Records) -> Windows:
     follows = (np.diff(steps["episode"], prepend=-1) == 0) & (
         np.diff(steps["steps"], prepend=-1) == 1
     )
-    driving = steps["episode_status"] == "in_progress"
+    driving = steps["episode_status"] == Status.IN_PROGRESS
     rows = np.arange(len(steps))
     # A stalled simulator or a reset breaks a stretch of driving.
     goes_on = follows & driving & np.roll(driving, 1) & (seconds >= 0) & (seconds < 0.3)

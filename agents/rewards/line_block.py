@@ -5,7 +5,6 @@ Its heading says what it was made from, so that it can be made again with one th
 
 import json
 import re
-from collections.abc import Sequence
 
 import numpy as np
 from pydantic import Field
@@ -49,7 +48,7 @@ def with_block_folded(reward: str) -> str:
 
 
 def with_block(
-    reward: str, origin: Origin, lines: dict[bool, RacingLine], speeds: Sequence[float]
+    reward: str, origin: Origin, lines: dict[bool, RacingLine], speeds: tuple[float, float]
 ) -> str:
     """`lines` is keyed by is_reversed, and `speeds` are the slowest and fastest of the actions."""
     tables = {is_reversed: _table(line, speeds) for is_reversed, line in lines.items()}
@@ -72,7 +71,7 @@ def with_block(
     return _BLOCK.sub(lambda _: block, reward, count=1)
 
 
-def _table(line: RacingLine, speeds: Sequence[float]) -> Floats:
+def _table(line: RacingLine, speeds: tuple[float, float]) -> Floats:
     """Evenly spaced, as the playbook's constants assume."""
     track = line.track
     count = min(round(line.length / SPACING), MAX_ROWS)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from hairpin.cli import grid, logs, models, runs, tracks, workshop
+from hairpin.cli import analysis, grid, lineage, logs, models, runs, tracks, workshop
 from hairpin.cli.launch import launch
 from hairpin.cli.options import CarOption, TrackOption
 from hairpin.cli.output import fail
@@ -27,9 +27,12 @@ for command in (
 ):
     app.command()(command)
 app.command("eval")(runs.evaluate)
+app.command()(analysis.analyze)
+app.command("analyse", hidden=True)(analysis.analyze)
 app.command()(logs.export)
 app.command()(logs.calibrate)
 app.command()(grid.grid)
+app.add_typer(lineage.app, name="runs")
 app.add_typer(tracks.app, name="tracks")
 
 

@@ -9,6 +9,7 @@ import typer
 from tracks.errors import InputError
 
 if TYPE_CHECKING:
+    from agents.analysis.study import Study
     from agents.tabular.lab import Lab
 
 
@@ -18,6 +19,7 @@ def launch(
     place: str | None = None,
     car: str | None = None,
     lab: "Lab | None" = None,
+    study: "Study | None" = None,
 ) -> None:
     from agents.garage.cars import load_car
     from tui.app import HairpinApp
@@ -27,6 +29,7 @@ def launch(
     bench.drive_car, bench.lab = load_car(car) if car else None, lab
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise InputError("The app needs a terminal. For scripts, see `hairpin --help`.")
-    app = HairpinApp(bench, "lab" if lab else place)
+    bench.study = study
+    app = HairpinApp(bench, "lab" if lab else "study" if study else place)
     app.run()
     raise typer.Exit(app.return_code or 0)

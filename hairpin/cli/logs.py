@@ -7,8 +7,7 @@ from typing import Annotated
 import typer
 
 from hairpin.cli.options import CarOption, JsonOption
-from hairpin.cli.output import progress_bar, report, table, warn
-from hairpin.cli.runs import follow_race
+from hairpin.cli.output import follow, progress_bar, report, table, warn
 from tracks.errors import InputError
 
 MAX_DRAWN_TRACES = 6
@@ -17,7 +16,9 @@ MAX_DRAWN_TRACES = 6
 def calibrate(
     traces: Annotated[
         list[Path],
-        typer.Argument(metavar="TRACE...", help="Simtrace CSVs, raw logs, or folders of them."),
+        typer.Argument(
+            metavar="TRACE...", help="Simtrace CSVs, raw logs, or folders or archives of them."
+        ),
     ],
     car: CarOption = None,
     fit: Annotated[bool, typer.Option("--fit", help="Fit a car to them, and save it.")] = False,
@@ -112,6 +113,7 @@ def export(
 ) -> None:
     """Write a run's files and logs as a DeepRacer-for-Cloud model folder."""
     from agents.garage.check import inspect_model
+    from agents.garage.messages import Raced
     from agents.garage.model import load_model
     from agents.garage.run import open_run
     from agents.garage.training import start_race
@@ -122,7 +124,7 @@ def export(
     require_empty(folder)
     record = opened.record
     race = start_race(opened, opened.tracks[0], record.handling, record.settings, trials=1, seed=0)
-    files, notes = export_run(opened, follow_race(race).steps, folder)
+    files, notes = export_run(opened, follow(race, Raced).steps, folder)
     verdict = inspect_model(load_model(folder))
     warnings = [str(fault) for fault in verdict.errors + verdict.warnings]
     for line in [f"Note: {note}" for note in notes] + [f"Warning: {w}" for w in warnings]:

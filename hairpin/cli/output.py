@@ -5,8 +5,14 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn, TypeVar
 
+from tracks.errors import InputError
+
+if TYPE_CHECKING:
+    from agents.job import Job
+
+Result = TypeVar("Result")
 PLAIN_PROGRESS_SECONDS = 2.0
 
 
@@ -53,3 +59,18 @@ def progress_bar() -> Iterator[Callable[[str, float | None], None]]:
             yield show
     else:
         yield show
+
+
+def follow(job: "Job", kind: type[Result]) -> Result:
+    """Show a job's progress until it sends its result."""
+    from agents.garage.messages import Preparing
+
+    with job, progress_bar() as show:
+        for message in job:
+            if isinstance(message, kind):
+                return message
+            if isinstance(message, Preparing):
+                show(*message)
+            elif isinstance(message, InputError):
+                raise message
+    raise InputError("The worker ended with no result.")

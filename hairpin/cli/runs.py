@@ -20,13 +20,15 @@ from hairpin.cli.options import (
     given,
     with_setting_flags,
 )
-from hairpin.cli.output import progress_bar, report, table, warn
+from hairpin.cli.output import follow, progress_bar, report, table, warn
 from tracks.errors import InputError
 from tracks.validation import validated
 
 if TYPE_CHECKING:
-    from agents.garage.messages import Raced, Summary
+    from agents.garage.messages import Summary
     from agents.job import Job
+
+RESUME_SETTINGS = ("device", "stop_when_converged", "converged_after")
 
 
 @with_setting_flags(Settings)
@@ -65,13 +67,18 @@ def train(
 
     validated(Budget, {"steps": steps, "seconds": seconds})
     if resume:
+        allowed = given({name: settings.pop(name) for name in RESUME_SETTINGS})
         changes = model, track, car, tuned, sensor, template, out, start_from, given(settings)
         if any(changes) or seed is not None:
             raise InputError(
-                "--resume carries a run on as it was, and takes only --steps or --seconds. "
+                "--resume carries a run on as it was, and takes only --steps, --seconds, --device "
+                "and the flags of convergence. "
                 "To change anything else, start a new run with --from."
             )
         run = open_run(resume)
+        if allowed:
+            with run.locked():
+                run.note(settings=validated(Settings, run.record.settings.model_dump() | allowed))
     else:
         parent = open_run(start_from) if start_from else None
         if model:
@@ -97,6 +104,8 @@ def train(
             start_from=parent,
             out=out,
         )
+        if run.model.sources != chosen.sources:
+            warn(f"Note: the run's copy of the reward has its line made for {tracks[0].name}.")
     try:
         with start_training(run, plan_budget(run, steps, seconds)) as job:
             summary = _follow(job)
@@ -108,7 +117,7 @@ def train(
 
 
 def _follow(job: "Job") -> "Summary":
-    from agents.garage.messages import NewBest, Preparing, Progress, Summary
+    from agents.garage.messages import NewBest, Preparing, Progress, Summary, Widened
 
     def stop(*_: object) -> None:
         signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -125,6 +134,8 @@ def _follow(job: "Job") -> "Summary":
                         best = f" · best {score}"
                     case Progress(steps, seconds, _, done):
                         show(f"{steps:,} steps · {seconds:.0f} s{best}", done)
+                    case Widened(width):
+                        warn(f"The line now has {width:.0%} of the road.")
                     case Summary():
                         summary = message
                     case InputError():
@@ -136,8 +147,12 @@ def _follow(job: "Job") -> "Summary":
 
 
 def _describe(summary: "Summary") -> str:
+    from agents.garage.convergence import Standing
+
     why = summary.stopped_because
-    why = "you stopped it" if why == "stopped" else f"it reached its limit of {why}"
+    why = {"stopped": "you stopped it", "converged": "it converged"}.get(
+        why, f"it reached its limit of {why}"
+    )
     on_device = "" if summary.device == "cpu" else f", on {summary.device}"
     lines = [
         f"{summary.steps:,} steps in {summary.seconds:.1f} s ({summary.steps_per_second:,.0f} a "
@@ -148,6 +163,7 @@ def _describe(summary: "Summary") -> str:
     if summary.best_progress is not None:
         laps = f", at {summary.best_lap_s:.2f} s a lap" if summary.best_lap_s else ""
         lines.append(f"The best checkpoint averages {summary.best_progress:.0f}% of a lap{laps}.")
+        lines.append(str(Standing.model_validate(asdict(summary))))
         lines.append(f"Race it with: hairpin eval {shlex.quote(summary.run)}")
     return "\n".join(lines)
 
@@ -164,6 +180,7 @@ def evaluate(
 ) -> None:
     """Race a run's policy against the clock, with resets and penalties."""
     from agents.garage.cars import load_car
+    from agents.garage.messages import Raced
     from agents.garage.run import open_run
     from agents.garage.training import start_race
     from tracks.library import load_track
@@ -175,7 +192,7 @@ def evaluate(
     conditions = validated(Settings, opened.record.settings.model_dump() | given(settings))
     if road.note:
         warn(f"Note: {road.note}")
-    results = follow_race(start_race(opened, road, handling, conditions, trials, seed)).trials
+    results = follow(start_race(opened, road, handling, conditions, trials, seed), Raced).trials
 
     totals = [trial.total_s if trial.finished else float("inf") for trial in results]
     median = statistics.median(totals)
@@ -202,18 +219,3 @@ def evaluate(
     }
     heading = f"{road.name}, car {car_name}, {conditions.checkpoint} checkpoint"
     report(as_json, facts, f"{heading}\n{text}\n{verdict} {clean_share:.0%} of laps were clean.")
-
-
-def follow_race(job: "Job") -> "Raced":
-    from agents.garage.messages import Preparing, Raced
-
-    with job, progress_bar() as show:
-        for message in job:
-            match message:
-                case Preparing(stage, share):
-                    show(stage, share)
-                case Raced():
-                    return message
-                case InputError():
-                    raise message
-    raise InputError("The race ended with no result.")

@@ -42,7 +42,6 @@ def line(
 ) -> None:
     """Work out a racing line, its speeds and its lap time."""
     from agents.coach.line_files import write_line
-
     from agents.garage.cars import load_car
     from agents.garage.embedded_line import fitted
     from agents.garage.model import load_model
@@ -183,9 +182,11 @@ def probe(
                 case Ranking():
                     ranking = message
                 case HeatMap() if png:
-                    from agents.coach.pictures import heat_png
+                    from agents.coach.washes import heat_wash
+                    from agents.pictures import png_of
 
-                    write_atomically(png, heat_png(road, message))
+                    title = f"{loaded.name} on {road.name}, {pose}"
+                    write_atomically(png, png_of(title, road, [heat_wash(road, message)]))
                 case InputError():
                     raise message
                 case Answered():
