@@ -17,7 +17,7 @@ from agents.garage.model import Model
 from agents.job import Job
 from tracks.errors import InputError
 from tui.game import held_keys
-from tui.screens.dialogs import Help
+from tui.screens.dialogs import Ask, Help
 from tui.screens.home import Home
 from tui.screens.page import Page
 from tui.workbench import Workbench
@@ -127,12 +127,36 @@ class HairpinApp(App[None]):
                 from tui.screens.drive import Drive
 
                 return Drive()
+            case "runs":
+                from tui.screens.runs import Runs
+
+                return Runs()
+            case "line":
+                from tui.screens.line import Line
+
+                return Line(self.bench.track, self.bench.model.car)
+            case "study":
+                from tui.screens.analyse import Analyse
+
+                return Analyse(self.bench.study)
         from agents.garage.run import create_run, latest_run
         from tui.screens.train import Train
 
         if place == "resume":
             return Train(latest_run(), is_bench_model=False)
         return Train(create_run(self.bench.model, [self.bench.track]))
+
+    def action_open_logs(self) -> None:
+        sources: list[str] = []
+
+        def analyse(_: None) -> None:
+            if any(sources):
+                from tui.screens.analyse import Analyse
+
+                self.push_screen(Analyse(None, *sources))
+
+        question = "The path of a DRFC folder, an archive, a simtrace or a log; or a run"
+        self.push_screen(Ask(question, sources.append), analyse)
 
     def action_help(self) -> None:
         if not isinstance(self.screen, Help):

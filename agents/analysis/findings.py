@@ -161,7 +161,11 @@ def _reward_rises_as_progress_falls(log: Log) -> Iterator[Finding]:
     means = iterations.rolling(span).mean().dropna()
     last, earlier = means.iloc[-1], means.iloc[:-span]
     rose = earlier[last["reward"] - earlier["reward"] > 0.05 * earlier["reward"].abs()]
-    if rose.empty or last["progress"] > (peak := rose["progress"].max()) - max(0.1 * peak, 5):
+    # Few episodes differ this much by chance.
+    sampled = len(log.episodes) * span / len(iterations)
+    noise = 3 * log.lately.episodes["progress"].std() * (2 / sampled) ** 0.5
+    peak = rose["progress"].max()
+    if not peak - last["progress"] > max(noise, 0.1 * peak, 5):
         return
     then = rose["progress"].idxmax()
     text = (

@@ -14,7 +14,7 @@ from agents.garage.actions import Action, ActionSpace, Continuous, Discrete, Ran
 from agents.garage.convergence import Standing
 from agents.returns import returns_of
 from sim.race.cars import Car
-from sim.race.rules import Status
+from sim.race.rules import STEPS_PER_SECOND, Status
 from tracks.errors import InputError
 from tracks.racing_line import RacingLine, Recipe, racing_line
 from tracks.track import Floats, Track
@@ -83,6 +83,12 @@ class Log:
             route = self.track.driven(self.is_reversed)
             self._ideals[self.is_reversed] = racing_line(route, limits, _IDEAL)
         return self._ideals.get(self.is_reversed)
+
+    @cached_property
+    def is_under_way(self) -> NDArray[np.bool_]:
+        """The steps whose speed is not just that of a start from rest, if there are any."""
+        is_later = np.asarray(self.steps["steps"] > STEPS_PER_SECOND)
+        return is_later if is_later.any() else ~is_later
 
     @property
     def lap_times(self) -> Floats:

@@ -23,6 +23,7 @@ def overlay(log: Log, name: str, against: Log | None = None) -> Wash:
     """With `against`, how much more `log` has."""
     steps = log.steps
     shown = steps["is_exit" if name == "exits" else "is_paid"].to_numpy()
+    shown = shown & log.is_under_way if name == "speed" else shown
     points = np.column_stack([steps[axis].to_numpy()[shown] for axis in "xy"])
 
     def column(name: str) -> Floats:

@@ -1,5 +1,6 @@
 """Open one of our runs, or DeepRacer's logs, as a Log."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from agents.garage.model import METADATA_FILE, Model
 from agents.garage.reels import read_reel, reel_files
 from agents.garage.run import Run, open_run
 from agents.logs.bundle import Bundle, Trace, open_bundle
+from agents.logs.simtrace import WHOLE
 from sim.race.rules import Status
 from tracks.errors import InputError
 from tracks.formats import parse_npy
@@ -25,12 +27,20 @@ _REEL_NAMES = {"heading": "yaw", "steering_angle": "steer", "speed": "throttle"}
 _REEL_NAMES |= {"race_time": "tstamp", "status": "episode_status"}
 
 
-def open_log(source: str | Path, track: Track | None = None, car: str | None = None) -> Log:
-    """`source` is a run, a folder, an archive or a file. `track` says which one it drove on."""
+def open_log(
+    source: str | Path,
+    track: Track | None = None,
+    car: str | None = None,
+    likely: Sequence[Track] = (),
+) -> Log:
+    """`source` is a run, a folder, an archive or a file.
+
+    Unless its `track` is given, that is looked for among `likely` and the user's own.
+    """
     path = Path(source).expanduser()
     if (path / "run.json").exists() or not (path.exists() or path.suffix):
         return _of_run(open_run(source), track, car)
-    return _of_deepracer(path.resolve().name, open_bundle(path), track, car)
+    return _of_deepracer(path.resolve().name, open_bundle(path), track, car, likely)
 
 
 def open_other(source: str | Path, first: Log) -> Log:
@@ -77,7 +87,9 @@ def _of_run(run: Run, wanted: Track | None, car: str | None) -> Log:
     )
 
 
-def _of_deepracer(name: str, bundle: Bundle, track: Track | None, car: str | None) -> Log:
+def _of_deepracer(
+    name: str, bundle: Bundle, track: Track | None, car: str | None, likely: Sequence[Track]
+) -> Log:
     model, notes = Model(name, bundle.side_files, Path(name)), list[str]()
     given = model.settings.model_dump(exclude_unset=True)
     per_iteration = given.get("num_episodes_between_training") or DEEPRACER_EPISODES
@@ -85,7 +97,7 @@ def _of_deepracer(name: str, bundle: Bundle, track: Track | None, car: str | Non
     steps = _on_one_track(steps, track, notes)
     if track and not whereabouts.lie_on(steps, track):
         raise InputError(f"The steps of {name} do not lie on {track.name}. {_remedy(steps)}")
-    track = track or whereabouts.track_for(steps, _named_tracks(model, bundle))
+    track = track or whereabouts.track_for(steps, [*_named_tracks(model, bundle), *likely])
     is_guess = track is None
     if track:
         steps = whereabouts.located(steps, track)
@@ -112,7 +124,9 @@ def _of_deepracer(name: str, bundle: Bundle, track: Track | None, car: str | Non
 
 
 def _joined(traces: list[Trace], per_iteration: int) -> pd.DataFrame:
-    steps = pd.DataFrame(np.concatenate([trace.steps for trace in traces]))
+    steps = pd.DataFrame(
+        {c: np.concatenate([t.steps[c] for t in traces]) for c in WHOLE}, copy=False
+    )
     file = np.arange(len(traces)).repeat([len(trace.steps) for trace in traces])
     # A worker has a folder of simtraces, or a raw log, to itself.
     homes = [trace.path if trace.iteration is None else trace.path.parent for trace in traces]

@@ -47,9 +47,9 @@ def by_iteration(log: Log) -> pd.DataFrame:
 
 def by_waypoint(log: Log) -> pd.DataFrame:
     means = ["reward", "future_reward", "speed", "throttle", "steer", *_component_columns(log)]
-    groups = log.steps.loc[log.steps["is_paid"], ["waypoint", "is_exit", *means]].groupby(
-        "waypoint"
-    )
+    steps = log.steps[["waypoint", "is_exit", *means]]
+    steps = steps.assign(speed=steps["speed"].where(log.is_under_way))[log.steps["is_paid"]]
+    groups = steps.groupby("waypoint")
     return groups[means].mean().assign(visits=groups.size(), exits=groups["is_exit"].sum())
 
 
@@ -112,6 +112,15 @@ def sector_sheet(log: Log, against: Log | None = None) -> list[list[str]]:
         for s in sectors.itertuples()
     ]
     return [header, *rows, *([["Lap", "", *cells(times.sum(skipna=False)), ""]] if rows else [])]
+
+
+def action_sheet(log: Log) -> list[list[str]]:
+    rows = [
+        [str(index), f"{steer:.3g}", f"{speed:.3g}", f"{share:.1%}"]
+        + ["–" if np.isnan(mean) else f"{mean:.3g}" for mean in rewards]
+        for index, steer, speed, share, *rewards in by_action(log).itertuples()
+    ]
+    return [["#", "Steer °", "m/s", "Use", "Reward", "Future"], *rows]
 
 
 def _passes(log: Log, count: int) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.deep.architecture import action_gaps
-from agents.garage.actions import MIN_ACTIONS, Action
+from agents.garage.actions import MAX_PROPOSED, MIN_ACTIONS, Action
 from sim.race.cars import Car
 from sim.race.fleet import Fleet
 from sim.race.limits import SLOWEST_COMMAND, TOP_COMMAND, circles, limits_of
@@ -17,7 +17,6 @@ from tracks.errors import InputError
 from tracks.racing_line import RacingLine, Recipe, racing_line
 from tracks.track import Floats, Track
 
-DEFAULT_COUNT, MAX_PROPOSED = 17, 100
 AWS_MAX_STEERING = 30
 RUN_UP, RUN_OUT = 5.0, 3.0
 """Metres before and after a corner's tightest point."""
@@ -27,9 +26,16 @@ SEARCHED_CORNERS, SEARCH_CARS = 10, 1000
 
 class Design(NamedTuple):
     actions: list[Action]
+    """The most needed first."""
     corner_speed: float
     """The fastest command that takes the hardest corner every time."""
     corner_waypoint: int | None
+
+    def first(self, count: int) -> list[Action]:
+        """In order of steering and speed."""
+        return sorted(
+            self.actions[:count], key=lambda action: (action.steering_angle, action.speed)
+        )
 
     def __str__(self) -> str:
         if self.corner_waypoint is None:
@@ -60,7 +66,7 @@ def design_actions(
     needed = np.vstack([_commands_along(line, car) for line in lines.values()])
     slowest = round(float(min(corner_speed, np.quantile(needed[:, 1], 0.02), top / 2)), 1)
     chosen = _choose(needed, count, min(AWS_MAX_STEERING, car.max_steering), slowest, top)
-    actions = [Action(steering_angle=angle, speed=speed) for angle, speed in sorted(chosen)]
+    actions = [Action(steering_angle=angle, speed=speed) for angle, speed in chosen]
     return Design(actions, corner_speed, waypoint)
 
 

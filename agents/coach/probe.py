@@ -13,7 +13,7 @@ class Question(NamedTuple):
     model: Model
     track: Track
     car: Car
-    pose: Pose | None
+    pose: Pose | None = None
     """For a heat map, if one is wanted."""
     wants_ranking: bool = True
 

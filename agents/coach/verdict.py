@@ -73,11 +73,13 @@ def judge(earnings: Mapping[str, Earnings], informative: float) -> tuple[Outlook
 
     if len(set(worth.values())) == 1:
         return "learns nothing", "Every way of driving earns the same: there is nothing to learn."
-    if lead(LEAVING) > -CLEAR_LEAD and worth[LEAVING] >= max(worth[CRAWLING], worth[ZIG_ZAG]):
+    # A beginner drives worse than any script, so it needs less of a reason to give up.
+    if worth[RACING] < min(worth[LEAVING], 0) and max(worth.values()) <= max(worth[LEAVING], 0):
+        why = "each step costs, so the car will end the episode as soon as it can"
+        return "leaves", f"{beats(LEAVING)}: {why}."
+    if lead(LEAVING, max(worth, key=worth.__getitem__)) > -CLEAR_LEAD:
         why = "ending the episode costs too little"
-        if earnings[fast].step_reward < 0:
-            why = "each step costs, so the car will end the episode as soon as it can"
-        elif worth[LEAVING] > worth[fast]:
+        if worth[LEAVING] > worth[fast]:
             why = "the reward pays well for what leads off the road"
         return "leaves", f"{beats(LEAVING)}: {why}."
     if informative < SPARSE and worth[LEAVING] == 0:

@@ -13,6 +13,7 @@ from tracks.track import Floats
 from tracks.validation import validated
 
 MIN_ACTIONS, MAX_ACTIONS = 2, 500
+DEFAULT_PROPOSED, MAX_PROPOSED = 17, 100
 STEERING_LIMITS, SPEED_LIMITS = (-180, 180), (0, 100)
 
 
@@ -133,7 +134,7 @@ PLAYBOOK_ACTIONS = [
     for speed in _PLAYBOOK_SPEEDS[abs(angle)]
 ]
 """Those of the team that came ninth on Albert in the league of August 2020."""
-PRESETS = {"starter": STARTER_ACTIONS, "playbook": PLAYBOOK_ACTIONS}
+PRESETS = {"playbook": PLAYBOOK_ACTIONS, "starter": STARTER_ACTIONS}
 
 
 class Discrete:

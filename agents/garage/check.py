@@ -11,6 +11,7 @@ from agents.garage.model import HYPERPARAMETERS_FILE, METADATA_FILE, Model
 from agents.garage.run_env import RUN_ENV_FILE
 from agents.garage.settings import Settings
 from agents.job import Job
+from agents.rewards.line_block import origin_of
 from sim.race.cars import CARS
 from sim.race.reference import ARGUMENTS_OF_2018
 from sim.usercode.faults import Fault, RewardError
@@ -42,6 +43,7 @@ def inspect_model(model: Model) -> Verdict:
     verdict = Verdict(warnings=[*substitutions(model), *_beyond_deepracer(model)])
     for file, text in model.sources.items():
         try:
+            origin_of(text)
             for line, cause in sorted(_pitfalls(parse(file, text))):
                 verdict.warnings.append(Fault(cause, file, line, line_of(text, line)))
         except RewardError as error:

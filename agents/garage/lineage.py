@@ -22,7 +22,7 @@ from tracks.errors import InputError
 from tracks.storage import require_file_name
 
 MAX_INDENT = 8
-RESULT_NAMES = ("Track", "Steps", "Best", "Iterations since", "State")
+RESULT_NAMES = ("Track", "Steps", "Best", "Since", "State")
 
 
 class Branch(NamedTuple):

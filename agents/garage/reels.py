@@ -87,9 +87,15 @@ class Recorder:
         steps["status"][starts != 1] = Status.PARK.value
         self._pieces.append(steps)
         if self._ends.all() or len(self._pieces) * steps.size > MAX_REEL_STEPS:
-            self.cut()
+            self._cut()
 
-    def cut(self) -> None:
+    def interrupt(self) -> None:
+        """Only the reel's short episodes have ended, so it is dropped if there is any other."""
+        if self._sizes:
+            self._ends[:] = 0
+        self._cut()
+
+    def _cut(self) -> None:
         """End the reel, with the episodes that are whole."""
         if self._ends.any():
             steps = np.concatenate(self._pieces).T[self._ends > 0]

@@ -145,7 +145,7 @@ class Trainer:
         self._tally = tally = self._last.tally
         self._rollout.steps_in_hand = 0
         self._send_news()
-        self._recorder.cut()
+        self._recorder.interrupt()
         self._save()
         self._run.note(stopped_because=reason)
         standing = self._convergence.standing
@@ -208,7 +208,7 @@ class Trainer:
 
     def _reload_reward(self) -> None:
         self._rollout.abandon_episodes()
-        self._recorder.cut()
+        self._recorder.interrupt()
         for host in self.hosts:
             host.unload(self._run.model.sources)
             host.load()

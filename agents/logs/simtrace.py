@@ -46,7 +46,7 @@ def read_trace(name: str, content: bytes, columns: tuple[str, ...] = WHOLE) -> N
         values = _parsed(table, columns)
     except ValueError:
         raise InputError(f'{name}: a " opens a cell that never ends. Delete it.') from None
-    is_blank = np.isnan(values).all(axis=1)
+    is_blank = np.asarray(np.isnan(values).all(axis=1))
     largest = np.array([1e290 if column == "reward" else 1e12 for column in columns])
     is_bad = ~((values > -largest) & (values < largest)) & ~is_blank[:, None]
     if len(values) > 1 and not content.endswith(b"\n"):  # the last line may be half written

@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import Field
 
 from sim.race.rules import STEPS_PER_SECOND
-from sim.usercode.faults import REWARD_FILE
+from sim.usercode.faults import Fault, RewardError
 from tracks.band import SPACING, as_rows
 from tracks.errors import InputError
 from tracks.racing_line import RacingLine, Recipe
@@ -31,11 +31,13 @@ def origin_of(reward: str) -> Origin | None:
     """None if it has no block."""
     if not (block := _BLOCK.search(reward)):
         return None
-    place = f"{REWARD_FILE}, line {reward.count(chr(10), 0, block.start()) + 1}"
     try:
-        return validated(Origin, dict(json.loads(block["origin"].strip() or "{}")), place)
+        return validated(Origin, dict(json.loads(block["origin"].strip() or "{}")))
     except (ValueError, TypeError, RecursionError):
-        raise InputError(f"{place}: not JSON after {BEGIN}. Mend it, or delete it.") from None
+        cause = f"what follows {BEGIN} is no JSON object. Mend it, or delete it."
+    except InputError as error:
+        cause = str(error)
+    raise RewardError(Fault(cause, line=reward.count("\n", 0, block.start()) + 1))
 
 
 def without_block(reward: str) -> str:

@@ -99,8 +99,8 @@ def actions(
     as_json: JsonOption = False,
 ) -> None:
     """Propose an action space from what a track's racing line needs."""
-    from agents.coach.designer import DEFAULT_COUNT, design_actions, impossible_corners
-    from agents.garage.actions import PRESETS, Discrete
+    from agents.coach.designer import design_actions, impossible_corners
+    from agents.garage.actions import DEFAULT_PROPOSED, PRESETS, Discrete
     from agents.garage.cars import load_car
     from agents.garage.model import action_values, load_model
     from tracks.library import load_track
@@ -115,9 +115,9 @@ def actions(
     directions = model.settings.directions if model and not reverse else [reverse]
     with progress_bar() as show:
         show("Trying the corners", None)
-        count = DEFAULT_COUNT if count is None else count
+        count = DEFAULT_PROPOSED if count is None else count
         design = design_actions(road, handling, count, recipe, directions)
-        chosen = PRESETS[preset] if preset else design.actions
+        chosen = PRESETS[preset] if preset else design.first(count)
         warnings = impossible_corners(road, handling, Discrete(chosen).table, directions)
     rows = [(str(i), f"{a.steering_angle:g}", f"{a.speed:g}") for i, a in enumerate(chosen)]
     lines = [table(("Action", "Steering °", "Speed m/s"), rows), f"Car {car_name}. {design}"]

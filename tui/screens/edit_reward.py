@@ -1,4 +1,4 @@
-"""Edit the reward of a run that is under way."""
+"""Edit a reward, and go back to the training or the analysis that uses it."""
 
 from collections.abc import Callable
 
@@ -6,6 +6,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widgets import Footer
 
+from agents.coach.probe import Question
 from sim.usercode.faults import REWARD_FILE, Fault, RewardError
 from sim.usercode.source import parse
 from tracks.errors import InputError
@@ -19,17 +20,26 @@ class EditReward(Page):
     HELP = """
     Training waits while you edit. Saving carries on from the same weights with the new reward.
     The run keeps the old reward too, in its earlier_rewards folder.
+
+    The probe runs the reward whenever you pause, and says what it would teach.
     """
     AUTO_FOCUS = "CodeArea"
     BINDINGS = [
         Binding("escape", "back", "Back", priority=True),
-        Binding("ctrl+s", "save", "Save and carry on", tooltip="Train on with this reward"),
+        Binding("ctrl+s", "save", "Save and carry on", tooltip="Go on with this reward"),
     ]
 
-    def __init__(self, text: str, fault: Fault | None, apply: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        setting: Question,
+        state: str,
+        apply: Callable[[str], None],
+        fault: Fault | None = None,
+    ) -> None:
         super().__init__()
-        self._text, self._fault, self._apply = text, fault, apply
-        self._editor = RewardEditor(text)
+        self._text = setting.model.sources[REWARD_FILE]
+        self._state, self._fault, self._apply = state, fault, apply
+        self._editor = RewardEditor(self._text, lambda: setting)
 
     def compose(self) -> ComposeResult:
         yield TitleBar("Reward")
@@ -37,8 +47,7 @@ class EditReward(Page):
         yield Footer(compact=True, show_command_palette=False)
 
     def on_mount(self) -> None:
-        state = "it failed, and the run is kept" if self._fault else "training is paused"
-        self.query_one(TitleBar).set(f"· {state}")
+        self.query_one(TitleBar).set(f"· {self._state}")
         if self._fault:
             self.call_after_refresh(self._show, self._fault)
 

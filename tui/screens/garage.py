@@ -11,6 +11,7 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import Footer, TabbedContent, TabPane, TextArea
 
+from agents.coach.probe import Question
 from agents.deep.architecture import SHALLOW
 from agents.deep.hyperparameters import Hyperparameters
 from agents.garage.check import Verdict, add_result, inspect_model, start_trial_drive
@@ -18,10 +19,15 @@ from agents.garage.conditions import Conditions
 from agents.garage.messages import Preparing, Printed
 from agents.garage.metadata import Algorithm, Network
 from agents.garage.model import Model
+from agents.garage.settings import Coaching
 from agents.job import Job
+from agents.rewards.line_block import origin_of
 from sim.race.cars import CARS, CarName
 from sim.usercode.faults import REWARD_FILE
 from tracks.errors import InputError
+from tracks.racing_line import Recipe
+from tui.background import Latest
+from tui.screens.design import DesignActions
 from tui.screens.dialogs import Ask
 from tui.screens.page import Page
 from tui.widgets.action_editor import ActionEditor
@@ -65,7 +71,7 @@ class _Build(BaseModel):
     )
 
 
-class _Setup(Hyperparameters, _Build):
+class _Setup(Coaching, Hyperparameters, _Build):
     pass
 
 
@@ -77,6 +83,9 @@ class Garage(Page):
     Check calls the reward through whole laps and crashes, in a process of its own, and says what
     would fail here or in DeepRacer. A setting left empty takes our tuned value or, in Race,
     that of a run.env beside the files.
+
+    While the reward is on show, the probe runs it whenever you pause. Six scripted drivers are
+    ranked by what it pays them, and the line under the editor says what it would teach.
     """
     AUTO_FOCUS = "DataTable"
     BINDINGS = [
@@ -85,6 +94,14 @@ class Garage(Page):
         Binding("ctrl+t", "train", "Train", tooltip="Save, and train"),
         Binding("ctrl+r", "check", "Check", tooltip="Try the reward on the chosen track"),
         Binding("f1,question_mark", "app.help", "Help"),
+        Binding(
+            "f7",
+            "line",
+            "Line",
+            False,
+            priority=True,
+            tooltip="Work out the racing line, and embed it in the reward",
+        ),
         Binding("ctrl+o", "open", "Open", tooltip="Open another model's folder", show=False),
         *(
             Binding(
@@ -97,13 +114,15 @@ class Garage(Page):
     def __init__(self, model: Model) -> None:
         super().__init__()
         self._actions = ActionEditor(model.actions, CARS[model.car])
-        self._reward = RewardEditor(model.sources[REWARD_FILE])
+        self._reward = RewardEditor(model.sources[REWARD_FILE], self._setting)
         sensor, lidar, *_ = *model.metadata.sensor, "none"
         build = model.metadata.model_dump(include={"neural_network", "training_algorithm"})
         build |= {"car": model.car, "sensor": sensor, "lidar": lidar}
         self._form = Form(_Setup, model.own_settings | build)
         self._race = Form(Conditions, model.own_settings, model.run_env.conditions)
         self._checking: Job | None = None
+        self._corner_trial = Latest(self, lambda error: self.app.complain(error))
+        self._tried: object = None
 
     def compose(self) -> ComposeResult:
         yield TitleBar("Garage")
@@ -130,6 +149,54 @@ class Garage(Page):
         _ = model.metadata
         return model.with_reward(self._reward.area.text)
 
+    def _setting(self) -> Question:
+        model = self._edited()
+        return Question(model, self.bench.track, CARS[model.car])
+
+    @on(ActionEditor.Changed)
+    @on(TabbedContent.TabActivated)
+    def _try_the_corners(self) -> None:
+        try:
+            model, track, car, *_ = self._setting()
+        except InputError:
+            return
+        table, directions = model.space.table, model.settings.directions
+
+        def attempt() -> list[str]:
+            from agents.coach.designer import impossible_corners  # numba is slow to import
+
+            return impossible_corners(track, car, table, directions)
+
+        if (trial := (table.tobytes(), car, directions)) != self._tried:
+            self._tried = trial
+            self._corner_trial.run(attempt, self._actions.warn)
+
+    def action_design(self) -> None:
+        try:
+            model, track, car, *_ = self._setting()
+        except InputError as error:
+            self.app.complain(error)
+            return
+        self.app.push_screen(
+            DesignActions(track, car, model.settings.directions, self._actions.replace)
+        )
+
+    def action_line(self) -> None:
+        from tui.screens.line import Line
+
+        def embed(recipe: Recipe) -> None:
+            self.action_tab("reward")
+            self._reward.replace_fitted(self._reward.area.text, **recipe.model_dump())
+
+        try:
+            model = self._edited()
+            origin = origin_of(model.sources[REWARD_FILE])
+        except InputError as error:
+            self.app.complain(error)
+            return
+        route = self.bench.track.driven(model.settings.reverse_direction)
+        self.app.push_screen(Line(route, model.car, origin, embed))
+
     @property
     def has_unsaved_edits(self) -> bool:
         try:
@@ -142,7 +209,7 @@ class Garage(Page):
     @on(TextArea.Changed)
     def _show_state(self) -> None:
         unsaved = ("● unsaved", "$accent") if self.has_unsaved_edits else None
-        state = Content.assemble(unsaved or ("^o opens another", "$secondary"))
+        state = Content.assemble(unsaved or ("F7 racing line · ^o opens another", "$secondary"))
         self.query_one(TitleBar).set(f"· {self.bench.model.name} · {self.bench.path}", state)
 
     @on(Form.Changed)

@@ -26,6 +26,7 @@ MENU = (
     ("d", "drive", "Drive", "Take the wheel yourself"),
     ("l", "lab", "Grid lab", "Watch tabular methods learn, one update at a time"),
     ("c", "tracks", "Circuits", "Choose, fetch or generate a track"),
+    ("r", "runs", "Runs", "See which run came from which, and analyse them"),
     ("g", "garage", "Garage", "Edit the actions, the reward and the settings"),
 )
 PACK = ((19, palette.SWARM[3]), (12, palette.SWARM[1]), (6, palette.SWARM[0]), (0, palette.HERO))
@@ -44,7 +45,9 @@ class Home(Page, inherit_bindings=False):
             Binding(key, f"app.go('{place}')", label, tooltip=why, show=False)
             for key, place, label, why in MENU
         ),
-        Binding("r", "app.go('resume')", "Resume last run", tooltip="Carry on the latest training"),
+        Binding("u", "app.go('resume')", "Resume", tooltip="Carry on the latest training"),
+        Binding("n", "app.go('line')", "Racing line", tooltip="Work out the track's racing line"),
+        Binding("a", "app.open_logs", "Analyse logs", tooltip="Open DeepRacer's logs, or a run"),
         Binding("q", "app.quit", "Quit"),
         Binding("right,down,tab", "app.focus_next", show=False),
         Binding("left,up,shift+tab", "app.focus_previous", show=False),

@@ -33,6 +33,7 @@ class Tracks(Page):
     BINDINGS = [
         Binding("t", "choose('train')", "Train", tooltip="Train on this track"),
         Binding("d", "choose('drive')", "Drive", tooltip="Drive this track"),
+        Binding("n", "choose('line')", "Line", tooltip="Work out its racing line"),
         Binding("g", "generate", "Generate", tooltip="Make a random circuit"),
         Binding("i", "import", "Import", tooltip="Add a track from a file"),
         Binding("slash", "focus_on('#filter')", "Filter", tooltip="Filter the list by name"),

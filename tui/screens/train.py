@@ -9,8 +9,11 @@ from textual.containers import Container, Horizontal
 from textual.content import Content
 from textual.widgets import Footer
 
+from agents.coach.probe import Question
 from agents.garage import messages
 from agents.garage.check import has_a_quicker_way, substitutions
+from agents.garage.convergence import Convergence
+from agents.garage.embedded_line import fitted
 from agents.garage.messages import FLAT_OUT, LIVE_PACE
 from agents.garage.run import Run, create_run
 from agents.garage.training import plan_budget, start_training
@@ -18,7 +21,7 @@ from agents.job import Job
 from sim.render.chase import Chase
 from sim.render.lens import Lens
 from sim.render.overview import Overview
-from sim.usercode.faults import REWARD_FILE, Fault, RewardError
+from sim.usercode.faults import Fault, RewardError
 from tracks.errors import InputError
 from tui.film import Film
 from tui.screens.page import FRAME_SECONDS, Page
@@ -47,7 +50,7 @@ class Train(Page):
     size of an update, and explained variance is how well it foresees its reward.
 
     Pace never changes what is learned. Above 3×, the picture plays short clips of the training.
-    The run is saved as it goes, and r on Home resumes it.
+    The run is saved as it goes, and u on Home resumes it.
     """
     AUTO_FOCUS = ""
     BINDINGS = [
@@ -56,9 +59,10 @@ class Train(Page):
             "plus,equals_sign", "pace(1)", "Pace", key_display="+/-", tooltip="Change the pace"
         ),
         Binding("minus", "pace(-1)", "Slower", show=False),
-        Binding("f", "flat_out", "Flat out", tooltip="Train flat out, or go back to watching"),
+        Binding("f", "flat_out", "Max", tooltip="Train flat out, or go back to watching"),
         Binding("e", "edit", "Edit", tooltip="Edit the reward, and carry on from these weights"),
-        Binding("c", "camera", "Camera", tooltip="The whole circuit, behind a car, or its camera"),
+        Binding("a", "analyse", "Analyse", tooltip="Analyse the episodes so far"),
+        Binding("c", "camera", "Cam", tooltip="The whole circuit, behind a car, or its camera"),
         Binding("n", "next_car", "Next car", show=False, tooltip="Follow another car"),
         Binding("v", "view", "View", tooltip="Show the other panels"),
         Binding("u", "tuned", "Tuned", tooltip="Start again with rays and our tuned values"),
@@ -78,6 +82,7 @@ class Train(Page):
         self._notice: Content | None = Content("Starting…")
         self._best: messages.Score | None = None
         self._first_lap: float | None = None
+        self._convergence = Convergence(run.record.settings.converged_after)
         self._recent: deque[messages.Progress] = deque(maxlen=15)
         self._frames = 0
         self._last_frame = self._last_heard = time.monotonic()
@@ -172,6 +177,11 @@ class Train(Page):
                 self._notice = Content(
                     "Reached term_cond_max_episodes. Space trains as many again."
                 )
+            case messages.Summary(stopped_because="converged"):
+                self._notice = Content(f"Converged, at {self._best}. Space trains on.")
+            case messages.Widened(width):
+                self.run = Run(self.run.folder, self.run.record)  # its reward has changed
+                self.notify(f"The line now has {width:.0%} of the road.", timeout=3)
             case RewardError(fault=fault) if not self._restart_wanted:
                 self._fault = fault
                 self._notice = Content.styled(
@@ -185,6 +195,7 @@ class Train(Page):
 
     def _add_metrics(self, rows: list[messages.Metrics]) -> None:
         self._charts.add(rows)
+        self._convergence.add(rows)
         if self._first_lap is None:
             self._first_lap = next((row.seconds for row in rows if row.eval_clean_share), None)
 
@@ -209,10 +220,13 @@ class Train(Page):
             return Content("The cars wait while the networks learn from their last drive…")
         first, latest = self._first_lap, self._charts.latest
         items = ["No clean lap yet" if first is None else f"First clean lap at {clock(first)}"]
+        if (standing := self._convergence.standing).converged:
+            items = ["Converged"]
         if self._best:
-            items.append(f"best {self._best}")
+            back = standing.best_steps_back
+            items.append(f"best {self._best}" + f", {short(back)} steps ago" * bool(back))
         if latest and latest.most_exits_waypoint is not None:
-            items.append(f"most exits near waypoint {latest.most_exits_waypoint}")
+            items.append(f"exits near waypoint {latest.most_exits_waypoint}")
         return Content(" · ".join(items))
 
     def action_pause(self) -> None:
@@ -256,14 +270,25 @@ class Train(Page):
     def action_edit(self) -> None:
         from tui.screens.edit_reward import EditReward
 
-        self.app.push_screen(
-            EditReward(self.run.model.sources[REWARD_FILE], self._fault, self._apply)
-        )
+        run = self.run
+        as_trained = run.model.with_settings(run.record.settings.model_dump(exclude_none=True))
+        setting = Question(as_trained, run.tracks[0], run.record.handling)
+        state = "it failed, and the run is kept" if self._fault else "training is paused"
+        self.app.push_screen(EditReward(setting, state, self._apply, self._fault))
+
+    def action_analyse(self) -> None:
+        from tui.screens.analyse import Analyse
+
+        self.app.push_screen(Analyse(None, self.run.folder))
 
     def _apply(self, reward: str) -> None:
+        run = self.run
+        edited = fitted(
+            run.model.with_reward(reward), run.tracks, run.record.handling, run.record.settings
+        )
         if self._is_bench_model:
             self.app.save_model(self.bench.model.with_reward(reward))
-        self.run.replace_reward(self.run.model.with_reward(reward))
+        run.replace_reward(edited)
         self._restart_wanted, self.paused = True, False
         if self._job:
             self._job.stop()

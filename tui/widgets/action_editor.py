@@ -8,6 +8,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
+from textual.content import Content
 from textual.message import Message
 from textual.widgets import DataTable, Static
 
@@ -27,8 +28,11 @@ NUDGES = {"steering_angle": 1.0, "speed": 0.1}
 class ActionEditor(Horizontal):
     BINDINGS = [
         Binding("a", "add", "Add", tooltip="Add a copy of this action"),
-        Binding("x,delete", "remove", "Remove", tooltip="Remove this action"),
+        Binding("x,delete", "remove", "Remove", False, tooltip="Remove this action"),
         Binding("g", "grid", "Grid", tooltip="Replace the actions with a generated grid"),
+        Binding(
+            "d", "screen.design", "Design", tooltip="Propose actions for the track, or a preset"
+        ),
         Binding("c", "kind", "Kind", tooltip="Change between discrete and continuous actions"),
         Binding("plus,equals_sign", "nudge(1)", "More", show=False, tooltip="Raise this value"),
         Binding("minus", "nudge(-1)", "Less", show=False, tooltip="Lower this value"),
@@ -42,6 +46,7 @@ class ActionEditor(Horizontal):
         self._car, self._is_continuous = car, isinstance(space, Ranges)
         self.actions = space.ends if isinstance(space, Ranges) else list(space)
         """The table's rows: of a continuous space, its lows and its highs."""
+        self._warnings: list[str] = []
         self._other_kind: list[Action] | None = None
         self._table: DataTable[Text] = DataTable(zebra_stripes=True)
 
@@ -66,6 +71,16 @@ class ActionEditor(Horizontal):
         self._car = car
         self._plot()
 
+    def replace(self, actions: list[Action]) -> None:
+        if self._is_continuous:
+            self.action_kind()
+        self.actions = actions
+        self._fill(0)
+
+    def warn(self, warnings: list[str]) -> None:
+        self._warnings = warnings
+        self._plot()
+
     def _fill(self, row: int) -> None:
         table, column = self._table, self._table.cursor_column
         table.clear()
@@ -80,12 +95,16 @@ class ActionEditor(Horizontal):
         car, selected = self._car, min(self._table.cursor_row, len(self.actions) - 1)
         self.query_one(ActionPlot).show_space(self.actions, car, selected, self._is_continuous)
         kind = "Continuous" if self._is_continuous else f"{len(self.actions)} actions"
-        notes = f"{kind} · enter edits · + and - nudge"
+        notes = f"{kind} · enter edits · + - nudge · x removes"
         if beyond := sum(action.is_beyond(car) for action in self.actions):
             notes += (
                 f"\n× {beyond} will be clipped to {car.max_steering:g}° and {car.max_speed:g} m/s"
             )
-        self.query_one("#action-notes", Static).update(notes)
+        more = f" ({len(self._warnings) - 1} more: ^r lists them.)" * (len(self._warnings) > 1)
+        warning = "".join(f"\n{text}{more}" for text in self._warnings[:1])
+        self.query_one("#action-notes", Static).update(
+            Content.assemble(notes, (warning, "$warning"))
+        )
 
     def on_data_table_cell_highlighted(self) -> None:
         self._plot()
@@ -142,11 +161,9 @@ class ActionEditor(Horizontal):
         self._fill(0)
 
     def action_grid(self) -> None:
-        def replace(values: dict[str, Any]) -> None:
-            self.actions = Grid(**values).actions()
-            self._fill(0)
-
-        self.app.push_screen(GridDialog(self._car, replace))
+        self.app.push_screen(
+            GridDialog(self._car, lambda given: self.replace(Grid(**given).actions()))
+        )
 
 
 class GridDialog(FormDialog):

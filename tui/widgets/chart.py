@@ -12,6 +12,11 @@ from textual_plot import HiResMode, NumericAxisFormatter, PlotWidget
 from tracks.track import Floats
 from tui.widgets.bars import Readout, short
 
+COLOURS = (
+    *("#48a8e8", "#ffcc28", "#ff70b8", "#70f0a0", "#b090ff", "#ff9448"),
+    *("#e4e8f0", "#ff5c50", "#58d8e8", "#a8c840", "#c89878", "#7c88a8"),
+)
+
 
 class Series(NamedTuple):
     x: Floats
@@ -74,7 +79,9 @@ class Chart(Vertical):
         for set_ticks in (plot.set_xticks, plot.set_yticks):
             set_ticks(None if len(values) else [])
         for line in lines:
-            if len(line.x):
+            if len(line.x) == 1:
+                plot.scatter(line.x, line.y.clip(*limits), marker="•", marker_style=line.colour)
+            elif len(line.x):
                 plot.plot(line.x, line.y.clip(*limits), line.colour, HiResMode.BRAILLE)
         if star:
             plot.scatter([star[0]], [star[1]], marker="★", marker_style="bold #ffffff")

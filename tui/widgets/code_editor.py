@@ -37,7 +37,9 @@ class CodeArea(TextArea):
 
 class CodeEditor(Vertical):
     BINDINGS = [
-        Binding("ctrl+g", "external", "$EDITOR", tooltip="Edit the reward in your own editor"),
+        Binding(
+            "ctrl+g", "external", "$EDITOR", False, tooltip="Edit the reward in your own editor"
+        ),
     ]
 
     def __init__(self, text: str, file: str) -> None:
@@ -80,6 +82,10 @@ class CodeEditor(Vertical):
             self.show_findings(describe(error.fault, "$error"), error.fault)
         else:
             self.show_findings(Content())
+            self.parsed()
+
+    def parsed(self) -> None:
+        """The user has paused, and the text is Python."""
 
     def show_findings(self, text: Content, fault: Fault | None = None, jump: bool = False) -> None:
         if self._pending_check:

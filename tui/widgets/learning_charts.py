@@ -11,9 +11,9 @@ from agents.garage.actions import Action
 from agents.garage.messages import Metrics
 from tui.widgets.action_plot import ActionPlot
 from tui.widgets.bars import Readout, short
-from tui.widgets.chart import Chart, Series
+from tui.widgets.chart import COLOURS, Chart, Series
 
-TRAIN, EVAL = "#48a8e8", "#ffcc28"
+TRAIN, EVAL = COLOURS[:2]
 COLUMNS = ("steps", "train_progress", "eval_progress", "train_reward", "train_lap_s", "eval_lap_s")
 MAX_POINTS = 2000
 
@@ -25,7 +25,8 @@ class LearningCharts(Vertical):
         self._table = np.empty((0, len(COLUMNS)))
         self.latest: Metrics | None = None
         self._best: Metrics | None = None
-        self._painters = [self._progress, self._laps, self._reward, self._use]
+        self._components: list[tuple[int, dict[str, float]]] = []
+        self._painters = [self._progress, self._laps, self._reward, self._parts, self._use]
         self._stale: list[Callable[[], None]] = []
 
     def compose(self) -> ComposeResult:
@@ -33,6 +34,7 @@ class LearningCharts(Vertical):
         with Container(id="pair"):
             yield Chart("laps")
             yield Chart("reward")
+        yield Chart("components")
         with Vertical(id="use", classes="panel") as panel:
             panel.border_title = "Actions taken"
             yield ActionPlot()
@@ -45,6 +47,10 @@ class LearningCharts(Vertical):
         self._table = np.vstack([self._table, new.reshape(-1, len(COLUMNS))])
         while len(self._table) > MAX_POINTS:
             self._table = self._table[::2]
+        self._components += [(row.steps, row.components) for row in rows if row.components]
+        while len(self._components) > MAX_POINTS:
+            self._components = self._components[::2]
+        self.set_class(bool(self.latest and self.latest.components), "with-components")
         self.on_resize()
 
     def on_resize(self) -> None:
@@ -92,6 +98,21 @@ class LearningCharts(Vertical):
         self.query_one("#reward", Chart).draw(
             Content.assemble(("Episode reward  ", "bold"), (figure, TRAIN)),
             [self._series("train_reward", TRAIN)],
+        )
+
+    def _parts(self) -> None:
+        if not (self.latest and self.latest.components):
+            return
+        steps = np.array([steps for steps, _ in self._components], float)
+        colours = dict(zip(self.latest.components, COLOURS, strict=False))
+        self.query_one("#components", Chart).draw(
+            Content.assemble(("A step's", "bold"), *((f" {n}", c) for n, c in colours.items())),
+            [
+                Series(
+                    steps, np.array([row.get(name, np.nan) for _, row in self._components]), colour
+                )
+                for name, colour in colours.items()
+            ],
         )
 
     def _use(self) -> None:
