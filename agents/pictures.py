@@ -63,7 +63,8 @@ def _draw_map(axes: Axes, track: Track, wash: Wash, most_cells: int) -> None:
     axes.figure.colorbar(image, shrink=0.7)
     for border in (track.left, track.right):
         axes.plot(*border.T, color="#7c88a8", lw=0.8)
-    numbered = np.arange(0, len(track.centre) - 1, max(round(len(track.centre) // 20, -1), 5))
+    every = max(round(len(track.centre) // 20, -1), 5)
+    numbered = np.arange(0, len(track.centre) - every // 2, every)
     outside = np.array(1.7 if track.direction == "clockwise" else -1.7)
     for waypoint, spot in zip(
         numbered, track.across(track.stations[numbered], outside), strict=True

@@ -7,16 +7,9 @@ import tempfile
 from common import SEEDS, first_lap, hairpin, model_with, show, total
 from training import peer
 
-# The 17 actions of the team that came ninth on Albert in August 2020
-TURNS = [
-    (-45, 2.0),
-    *((side * a, v) for side in (-1, 1) for a, v in ((30, 2.0), (20, 2.5), (10, 3.3), (10, 3.7))),
-]
-STRAIGHTS = [(0, speed) for speed in (2.0, 2.25, 2.5, 2.75, 3.0, 3.3, 3.7, 4.0)]
-
 
 def main(track, car, seconds):
-    actions = [{"steering_angle": angle, "speed": speed} for angle, speed in TURNS + STRAIGHTS]
+    actions = hairpin("actions", track, "--preset", "playbook")["action_space"]
     model = model_with("--sensor", "camera", action_space=actions)
     runs, totals, rates = [], [], []
     for seed in SEEDS:  # in turns, so that a noisy minute falls on both sides

@@ -7,7 +7,7 @@ import time
 
 import numpy as np
 from common import hairpin, model_with, show
-from rewards import FLAWED, SOUND, source_of
+from rewards import FLAWED, HELD_OUT, SOUND, source_of
 
 from agents.garage.reels import episodes_in, read_reel, reel_files
 from agents.garage.run import open_run
@@ -45,7 +45,7 @@ def behaviour(run, line_seconds):
 def main(track, car):
     line_seconds = hairpin("line", track, "--car", car)["lap_s"]
     sound, exact, seconds = [], [], []
-    for name, body in (FLAWED | SOUND).items():
+    for name, body in (FLAWED | SOUND | HELD_OUT).items():
         model = model_with("--track", track, "--car", car)
         (model / "reward_function.py").write_text(source_of(body))
         started = time.perf_counter()

@@ -43,6 +43,20 @@ SOUND = {
     "Progress for each step taken": "return (params['progress'] / params['steps']) ** 2",
     "Metres gained, smoothly": "return gained - abs(steering - before['steering_angle']) / 1000",
 }
+HELD_OUT = {
+    "Heading along the road": "a, b = (params['waypoints'][i] for i in params['closest_waypoints'])"
+    "; return max(math.cos(math.atan2(b[1] - a[1], b[0] - a[0]) - math.radians(params['heading']))"
+    ", 0.001)",
+    "Centre, and a little for speed": "return max(1 - offset, 0.001) + 0.1 * speed",
+    "Centre times speed squared": "return max(1 - offset, 0.001) * speed**2",
+    "Speed alone": "return speed",
+    "Speed cubed": "return speed**3",
+    "A constant, and a prize for a quick lap": "return 1 + (params['progress'] >= 100) * 1e6 "
+    "/ params['steps'] ** 2",
+    "A cost for each step, and a larger fine": "return gained - 0.3 - 30 * off",
+    "The left half of the road": "return 1.0 if params['is_left_of_center'] else 0.001",
+}
+"""Written after the probe's rules were settled, and never used to change them."""
 
 
 def source_of(body):

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from agents.analysis.log import Log
 from agents.analysis.tables import by_action, by_iteration, by_sector
 from agents.garage.actions import Discrete
+from sim.race.rules import Status
 from tracks.track import Floats, Track, cross
 
 SPOT_METRES = 1.0
@@ -71,10 +72,12 @@ def _exits(log: Log) -> Iterator[Finding]:
         here, exits = exits[is_near], exits[~is_near]
         if rank and len(here) < max(NOTABLE_SHARE * total, FEWEST_EVENTS):
             return
-        text = f"{len(here):,} of the latest {total:,} exits are near @"
-        if not log.is_guess:
-            text += _manner(log, here, place)
-        yield _at(track, place, "exits", f"{text}.", "exits")
+        if (here["episode_status"] == Status.CRASHED).mean() > 0.5:
+            text = "It crashes near @"
+        else:
+            text = "It leaves the road near @" + ("" if log.is_guess else _manner(log, here, place))
+        text += f": {len(here):,} of the latest {total:,} failures."
+        yield _at(track, place, "exits", text, "exits")
 
 
 def _manner(log: Log, exits: pd.DataFrame, place: float) -> str:
@@ -144,10 +147,10 @@ def _unused_actions(log: Log) -> Iterator[Finding]:
         return
     named = ", ".join(str(log.space.landmarks[index]) for index in unused[:5])
     more = f" and {len(unused) - 5} more" * (len(unused) > 5)
-    text = f"{len(unused)} of {len(actions)} actions are hardly used: {named}{more}."
+    text = f"It hardly uses {len(unused)} of its {len(actions)} actions: {named}{more}."
     places = log.steps["place"][log.steps["action"].isin(unused) & log.steps["is_paid"]].to_numpy()
     if len(places):
-        text += " What use they get is mostly near @."
+        text += " The few times are mostly near @."
         yield _at(log.track, _busiest(log.track, places)[0], "unused actions", text, "steering")
     else:
         yield Finding("unused actions", text, "steering")

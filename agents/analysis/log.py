@@ -97,12 +97,11 @@ class Log:
     @property
     def summary(self) -> str:
         episodes, laps = self.episodes, self.lap_times
-        best = f", the best {laps.min():.2f} s" if len(laps) else ""
+        best = f", best {laps.min():.2f} s" if len(laps) else ""
         return (
-            f"{len(episodes):,} episodes · {len(self.steps):,} steps · "
-            f"{episodes['progress'].mean():.0f}% of a lap · "
-            f"reward {episodes['reward'].mean():.4g} · "
-            f"{len(laps):,} lap{'s' * (len(laps) != 1)}{best}"
+            f"{len(episodes):,} episodes · {len(laps):,} lap{'s' * (len(laps) != 1)}{best} · "
+            f"progress {episodes['progress'].mean():.0f}% · "
+            f"reward {episodes['reward'].mean():.4g} · {len(self.steps):,} steps"
         )
 
     def rescored(self, rewards: Floats, components: Mapping[str, Floats]) -> "Log":

@@ -30,10 +30,11 @@ class Plan(Overview):
         )
         return pixels
 
-    def ringed(self, pixels: Pixels, point: Floats) -> Pixels:
+    def ringed(self, pixels: Pixels, point: Floats, widths: float) -> Pixels:
+        """With a radius of so many road widths."""
         rows, columns = np.indices(pixels.shape) + 0.5
         x, y = self.project(point)
-        radius = max(1.1 * self._track.width * self.scale, 4)
+        radius = widths * max(self._track.width * self.scale, 4)
         is_ring = np.abs(np.hypot(columns - x, rows - y) - radius) < 0.6
         return np.where(is_ring, np.uint32(palette.GHOST @ PACKING), pixels)
 
@@ -49,7 +50,7 @@ class Plan(Overview):
         along = np.linspace(0, track.length, 2000)[:, None]
         road = self.project(track.across(along, np.linspace(-1, 1, 9))).reshape(-1, 2).astype(int)
         is_free[road[:, 1].clip(0, height - 1) // 2, road[:, 0].clip(0, width - 1)] = False
-        for waypoint in range(0, len(track.centre) - track.closed, every):
+        for waypoint in range(0, len(track.centre) - track.closed * (every // 2 + 1), every):
             text, middle = str(waypoint), self.project(track.centre[waypoint])
             for reach, edge in ((reach, edge) for reach in (1, 2, 3) for edge in track.edges):
                 outward = self.project(edge[waypoint]) - middle

@@ -44,7 +44,9 @@ def cells_of(wash: Wash, project: Callable[[Floats], Floats], size: tuple[int, i
         else:
             values = values - other
     shown = values[~np.isnan(values)]
-    low, high = np.quantile(shown, [0.01, 0.99]).tolist() if len(shown) else (0.0, 0.0)
+    low, usual, high = np.quantile(shown, [0.01, 0.88, 0.99]).tolist() if len(shown) else [0.0] * 3
+    if wash.values is not None and usual > low:  # or a few bonuses would darken all the rest
+        high = min(high, low + 1.5 * (usual - low))
     if wash.ramp == "sides":
         low, high = -max(-low, high), max(-low, high)
     return Cells(values, low, high)

@@ -160,6 +160,7 @@ class ReplayPane(Vertical, can_focus=True):
             return
         step, episode = self._steps.iloc[self._step], self._episodes.iloc[self._place]
         self._map.cars = [_sprite(step, palette.GHOST)]
+        self._map.ring = np.array(self._map.cars[0][:2])
         if (rival := self._rival) is not None:
             abreast = min(np.searchsorted(rival["clock"], step["clock"]), len(rival) - 1)
             self._map.cars.insert(0, _sprite(rival.iloc[abreast], palette.SWARM[1]))

@@ -72,9 +72,12 @@ class MapPane(Container):
 
     def show(self, report: Report) -> None:
         self._report, self._map.ring = report, None
-        items = [Content.assemble(("● ", "$accent"), finding.text) for finding in report.findings]
+        items = [Content(finding.text) for finding in report.findings]
         items += [Content.styled(note, "$secondary") for note in report.log.notes]
-        self._list.set_options(items or [Content("Nothing stands out.")]).highlighted = None
+        ruled = [
+            part for item in items or [Content("Nothing stands out.")] for part in (item, None)
+        ]
+        self._list.set_options(ruled[:-1]).highlighted = None
         self.turn(0)
 
     def turn(self, by: int) -> None:
@@ -84,11 +87,11 @@ class MapPane(Container):
         self._map.show(report.log.track, overlay(report.log, self._overlay, report.against))
         names = (
             Content.styled(
-                f" {name} ", "bold $accent reverse" if name == self._overlay else "$secondary"
+                name, "bold underline $accent" if name == self._overlay else "$secondary"
             )
             for name in OVERLAYS
         )
-        self.query_one("#overlays", Readout).show(Content().join(names))
+        self.query_one("#overlays", Readout).show(Content("  ").join(names))
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
         findings = self._report.findings if self._report else []
@@ -101,23 +104,40 @@ class MapPane(Container):
 
 class ChartsPane(Vertical, can_focus=True):
     MOST = 3
+    BINDINGS = [
+        Binding("right,down", "turn(1)", "Chart", key_display="←→", tooltip="Show another chart"),
+        Binding("left,up", "turn(-1)", show=False),
+    ]
 
     def __init__(self, x_name: str) -> None:
         super().__init__()
         self._x_name = x_name
         self._charts = [Chart(f"{x_name}-{place}") for place in range(self.MOST)]
         self._plots: Sequence[Plot] = ()
+        self._chosen = 0
 
     def compose(self) -> ComposeResult:
         yield from self._charts
 
     def show(self, report: Report) -> None:
         self._plots = [plot for plot in report.plots if plot.x_name == self._x_name]
-        for place, chart in enumerate(self._charts):
-            chart.display = place < len(self._plots)
-        self.call_after_refresh(self.on_resize)
+        self.action_turn(0)
 
     def on_resize(self) -> None:
+        self.action_turn(0)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return self.screen.has_class("compact")
+
+    def action_turn(self, by: int) -> None:
+        """A small terminal shows one at a time."""
+        self._chosen = (self._chosen + by) % max(len(self._plots), 1)
+        for place, chart in enumerate(self._charts):
+            has_room = place == self._chosen or not self.screen.has_class("compact")
+            chart.display = has_room and place < len(self._plots)
+        self.call_after_refresh(self._draw)
+
+    def _draw(self) -> None:
         for chart, plot in zip(self._charts, self._plots, strict=False):
             coloured = list(zip(plot.lines, COLOURS, strict=False))
             names = [

@@ -28,7 +28,7 @@ NUDGES = {"steering_angle": 1.0, "speed": 0.1}
 class ActionEditor(Horizontal):
     BINDINGS = [
         Binding("a", "add", "Add", tooltip="Add a copy of this action"),
-        Binding("x,delete", "remove", "Remove", False, tooltip="Remove this action"),
+        Binding("x,delete", "remove", "Drop", tooltip="Remove this action"),
         Binding("g", "grid", "Grid", tooltip="Replace the actions with a generated grid"),
         Binding(
             "d", "screen.design", "Design", tooltip="Propose actions for the track, or a preset"
@@ -95,7 +95,7 @@ class ActionEditor(Horizontal):
         car, selected = self._car, min(self._table.cursor_row, len(self.actions) - 1)
         self.query_one(ActionPlot).show_space(self.actions, car, selected, self._is_continuous)
         kind = "Continuous" if self._is_continuous else f"{len(self.actions)} actions"
-        notes = f"{kind} · enter edits · + - nudge · x removes"
+        notes = f"{kind} · enter edits · + and - nudge"
         if beyond := sum(action.is_beyond(car) for action in self.actions):
             notes += (
                 f"\n× {beyond} will be clipped to {car.max_steering:g}° and {car.max_speed:g} m/s"

@@ -40,9 +40,7 @@ class ProbePanel(Container, can_focus=True):
             "left", "head(1)", "Heading", key_display="←→", tooltip="Its heading, from the road's"
         ),
         Binding("right", "head(-1)", show=False),
-        Binding(
-            "comma", "turn('steering', 1)", "Steering", key_display=",.", tooltip="Its steering"
-        ),
+        Binding("comma", "turn('steering', 1)", "Steer", key_display=",.", tooltip="Its steering"),
         Binding("full_stop", "turn('steering', -1)", show=False),
     ]
 

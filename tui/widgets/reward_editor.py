@@ -55,6 +55,9 @@ class RewardEditor(CodeEditor):
         setting = self._setting()
         return setting._replace(model=setting.model.with_reward(text))
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action == "probe" or not self.has_class("probing")
+
     def on_show(self) -> None:
         """The probe runs the reward, so it waits until the user has it in front of them."""
         self._is_shown = True
@@ -85,13 +88,12 @@ class RewardEditor(CodeEditor):
         self.app.push_screen(Choose("Replace the reward with a template", TEMPLATES), chosen)
 
     def action_reference(self) -> None:
-        self._go_to_probe(False)
         self.toggle_class("reference-toggled")
 
     def action_probe(self) -> None:
         self.remove_class("reference-toggled")
-        self._go_to_probe(not self.has_class("probing"))
-
-    def _go_to_probe(self, wanted: bool) -> None:
-        self.set_class(wanted, "probing")
+        self.set_class(wanted := not self.has_class("probing"), "probing")
         self.screen.set_focus(self._probe if wanted else self.area)
+
+    def on_descendant_focus(self) -> None:
+        self.set_class(self._probe.has_focus, "probing")

@@ -59,14 +59,13 @@ class TrackMap(Vertical):
             with_cars = plan.draw(Scene(self.cars))
             pixels = np.where(with_cars != bare, with_cars, pixels)
         if self.ring is not None:
-            pixels = plan.ringed(pixels, self.ring)
+            pixels = plan.ringed(pixels, self.ring, 0.65 if self.cars else 1.1)
         ink, paper = pixels[0::2].copy(), pixels[1::2].copy()
         glyphs = np.full(ink.shape, ord("▀"))
         for text, column, row in self._labels if self.numbered else ():
             spot = row, slice(column, column + len(text))
-            if (pixels == bare)[2 * row : 2 * row + 2, spot[1]].all():  # a number hides no data
-                glyphs[spot] = list(map(ord, text))
-                ink[spot], paper[spot] = palette.PLAN_LABEL @ PACKING, bare[0, 0]
+            glyphs[spot] = list(map(ord, text))
+            ink[spot], paper[spot] = palette.PLAN_LABEL @ PACKING, bare[0, 0]
         self._sheet.show_cells(glyphs, ink, paper)
         self._key.show(_key(wash, self._cells) if wash and self._cells else Content())
 

@@ -96,6 +96,7 @@ def reward_function(params):
     )
 
     owe_milestones(params["progress"], params["steps"])
+    # The first three are as above, before they are combined. The bonuses are as they are paid.
     parts = {"heading": h, "distance": d, "speed": s, "milestone": 0, "curve": 0, "straight": 0}
     if unforgivable:
         reward = 0.001  # and the bonuses wait, or they would teach this step
