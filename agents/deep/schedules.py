@@ -29,6 +29,11 @@ LOW_ENTROPY = Schedule(0.012, 0.003, 3e6)
 """For continuous actions, and for the narrow gaps beside objects."""
 
 
+def fine_tuning_steps(architecture: Architecture) -> int:
+    """Where inherited weights join the schedules. The first learning rate would undo them."""
+    return int(1.5 * LEARNING_RATES[architecture.image].halfway_steps)
+
+
 def scheduled_lr(steps: int, architecture: Architecture) -> float:
     return LEARNING_RATES[architecture.image].at(steps)
 

@@ -15,9 +15,10 @@ from typing import Any
 
 from pydantic import AwareDatetime, BaseModel, Field, field_serializer
 
-from agents.deep.architecture import Architecture, Weights, for_new_actions, for_new_rays
+from agents.deep.architecture import Architecture, for_new_actions, for_new_rays
 from agents.deep.experience import LearnerState
 from agents.deep.hyperparameters import Hyperparameters, tuned_for
+from agents.deep.schedules import fine_tuning_steps
 from agents.garage.cars import load_car
 from agents.garage.checkpoint import Checkpoint, Tally, load_checkpoint
 from agents.garage.convergence import Standing
@@ -226,7 +227,7 @@ def create_run(
         write_atomically(run.folder / "tracks" / f"{index}.npy", npy_bytes(track))
     run.tracks = list(tracks)  # with their notes, which the files do not hold
     if inherited:
-        Checkpoint(LearnerState(inherited), Tally()).save(run.checkpoint_path("last"))
+        inherited.save(run.checkpoint_path("last"))
     run.note()
     if run.reference != run.folder.name:
         with suppress(OSError):  # the run is whole without it
@@ -274,7 +275,7 @@ def latest_run() -> Run:
     return open_run(max(trained, key=lambda file: file.stat().st_mtime).parent)
 
 
-def _inherited(parent: Run, model: Model, architecture: Architecture) -> Weights:
+def _inherited(parent: Run, model: Model, architecture: Architecture) -> Checkpoint:
     old = parent.architecture
     for what, differs in (
         ("sensors", old.sensors.image_shape != architecture.sensors.image_shape),
@@ -287,11 +288,14 @@ def _inherited(parent: Run, model: Model, architecture: Architecture) -> Weights
                 f"The weights of {parent.name} do not fit this model: the two differ in "
                 f"their {what}. Make them alike, or leave out --from."
             )
-    weights = parent.checkpoint("best").learner.weights
-    weights = for_new_rays(weights, old.sensors.rays_size, architecture.sensors.rays_size)
-    if architecture.head != "categorical":
-        return weights
-    return for_new_actions(weights, parent.model.space.table, model.space.table)
+    best = parent.checkpoint("best")
+    weights = for_new_rays(
+        best.learner.weights, old.sensors.rays_size, architecture.sensors.rays_size
+    )
+    if architecture.head == "categorical":
+        weights = for_new_actions(weights, parent.model.space.table, model.space.table)
+    learner = LearnerState(weights, {}, best.learner.reward_scale, fine_tuning_steps(architecture))
+    return Checkpoint(learner, Tally(reward_digest=best.tally.reward_digest))
 
 
 def claim_folder(out: Path | None, label: str) -> Path:

@@ -229,7 +229,8 @@ class Trainer:
             self._unsaved[f"history/{tally.steps}"] = self._last.for_driving()
             self._next_history = int(tally.steps * HISTORY_GROWTH)
         # Often while the policy changes fast, but never so often that long laps eat the time.
-        gap = min(self._last.learner.schedule_steps // 16, MAX_STEPS_BETWEEN_EVALUATIONS)
+        age = min(self._last.learner.schedule_steps, tally.steps)  # since the start, or an edit
+        gap = min(age // 16, MAX_STEPS_BETWEEN_EVALUATIONS)
         self._evaluated_at = tally.steps
         cost = self._qualify.steps_driven * (16 if self._run.architecture.image else 1)
         self._next_evaluation = tally.steps + max(gap, cost)
