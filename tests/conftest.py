@@ -1,16 +1,20 @@
 import hashlib
+import itertools
 import os
+import tempfile
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import settings
 
 from agents.garage.model import new_model
 from agents.garage.run import create_run
 from agents.garage.training import plan_budget, start_training
+from agents.logs.simtrace import COLUMNS
 from tracks.formats import npy_bytes
 from tracks.library import load_track
 from tracks.public import PublicTrack, catalog
@@ -75,3 +79,36 @@ def track_server(tmp_path, monkeypatch):
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         yield folder
         server.shutdown()
+
+
+@pytest.fixture
+def write_logs(tmp_path):
+    """Write a DRFC folder. Each iteration is a list of episodes, given as the options of `rows`."""
+
+    def rows(track, number, start=0.0, end=1.0, speed=2, pay=1, fine=0, reverse=False):
+        route = track.driven(reverse)
+        count = round(end * route.length / speed * 15)
+        stations = (start + np.linspace(0, end, count + 1)) * route.length
+        here, ahead = (route.sample(route.centre, stations + metres) for metres in (0, 0.01))
+        yaws = np.degrees(np.arctan2(*(ahead - here).T[::-1]))
+        for step, ((x, y), yaw, station) in enumerate(zip(here, yaws, stations, strict=True)):
+            last = "lap_complete" if end == 1 else "off_track"
+            status = {0: "prepare", count: last}.get(step, "in_progress")
+            reward = (pay - fine * (status == "off_track")) * (step > 0)
+            yield (
+                f"{number},{step + 1}.0,{x},{y},{yaw},0.0,{speed},0,{reward},{step == count},True,"
+                f"{100 * end * step / count},{route.waypoint_at(station)},{route.length},"
+                f"{100 * number + step / 15},{status},0.0,0\n"
+            )
+
+    def write(*iterations, track=None):
+        folder, numbers = Path(tempfile.mkdtemp(dir=tmp_path)), itertools.count()
+        (folder / "training-simtrace").mkdir()
+        for index, episodes in enumerate(iterations):
+            text = ",".join(COLUMNS) + "\n"
+            for options in episodes:
+                text += "".join(rows(track or load_track("Oval"), next(numbers), **options))
+            (folder / "training-simtrace" / f"{index}-iteration.csv").write_text(text)
+        return folder
+
+    return write

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tracks.errors import InputError
 from tracks.track import Floats, Track
 
 Points = NDArray[np.complex128]
@@ -47,9 +46,6 @@ class Band(NamedTuple):
 
 def band_of(track: Track, width: float) -> Band:
     """The middle `width` of the road, as a share of it."""
-    if not 0 <= width <= 1:
-        hint = f" For {width:g}%, give {width / 100:g}." if 1 < width <= 100 else ""
-        raise InputError(f"The width is {width:g}. It is a share of the road, from 0 to 1.{hint}")
     stations = _rung_stations(track)
     centre, left, right = (
         as_points(track.sample(line, stations)) for line in (track.centre, *track.edges)

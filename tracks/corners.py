@@ -7,6 +7,7 @@ import numpy as np
 from tracks.racing_line import RacingLine
 
 LEAST_CURVATURE = 0.1
+APART_METRES = 2.5
 
 
 class Corner(NamedTuple):
@@ -17,12 +18,17 @@ class Corner(NamedTuple):
 
 
 def corners_of(line: RacingLine) -> list[Corner]:
-    """The tightest first. Each is a stretch that turns one way."""
+    """The tightest first. Each is a peak of curvature, with none higher on that side near it."""
     curvature = line.shape.curvature
-    side = np.sign(curvature) * (np.abs(curvature) > LEAST_CURVATURE)
-    stretches = np.cumsum(side != np.roll(side, 1))
-    if line.track.closed and stretches[-1]:
-        stretches %= stretches[-1]  # one may span the start line
-    tightest_first = np.argsort(-np.abs(curvature), kind="stable")
-    apexes = tightest_first[np.sort(np.unique(stretches[tightest_first], return_index=True)[1])]
-    return [Corner(float(line.stations[i]), float(curvature[i])) for i in apexes if side[i]]
+    size = np.abs(curvature)
+    is_peak = (size > LEAST_CURVATURE) & (size >= np.roll(size, 1)) & (size >= np.roll(size, -1))
+    peaks = np.flatnonzero(is_peak)[np.argsort(-size[is_peak], kind="stable")]
+    corners, is_taken = [], np.zeros(len(size), bool)
+    for peak in peaks:
+        if not is_taken[peak]:
+            corners.append(Corner(float(line.stations[peak]), float(curvature[peak])))
+            is_near = (
+                np.abs(line.track.metres_between(line.stations, line.stations[peak])) < APART_METRES
+            )
+            is_taken |= is_near & (curvature * curvature[peak] > 0)
+    return corners

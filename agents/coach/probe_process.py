@@ -21,12 +21,13 @@ from sim.race.rules import STEP_SECONDS
 from sim.race.warm_up import warm_up
 from sim.usercode.faults import REWARD_FILE, RewardError
 from tracks.errors import InputError
+from tracks.track import Floats
 
 SIDES = np.linspace(-1.2, 1.2, 13)
 MAX_HEAT_STEPS = 1200
 """On a longer lap, the heat map's car covers more ground in a step than its speed says."""
 LARGEST = 1e290
-"""So that sums stay finite."""
+"""Larger rewards are scaled down, so that their sums stay finite."""
 
 
 def serve(channel: Channel) -> None:
@@ -77,21 +78,26 @@ class _Prober:
             stop.set()
 
 
+def _unit_for(rewards: Floats) -> float:
+    return max(float(np.abs(rewards).max()) / LARGEST, 1.0)
+
+
 def _ranking(drives: dict[str, list[Drive]], gamma: float) -> Ranking:
-    earnings = {name: _earnings(name, own, gamma) for name, own in drives.items()}
     paid = np.concatenate([drive.rewards for own in drives.values() for drive in own])
+    unit = _unit_for(paid)
+    earnings = {name: _earnings(name, own, gamma, unit) for name, own in drives.items()}
     outlook, verdict = judge(earnings, 1 - np.unique_counts(paid).counts.max() / len(paid))
     ranked = sorted(earnings.values(), key=lambda earned: -earned.discounted_return)
     return Ranking(ranked, gamma, outlook, verdict)
 
 
-def _earnings(name: str, drives: Sequence[Drive], gamma: float) -> Earnings:
+def _earnings(name: str, drives: Sequence[Drive], gamma: float, unit: float) -> Earnings:
     if name != LEAVING:  # a slip of the script is not the way of driving that it stands for
         drives = [d for d in drives if d.progress >= 100 or d.is_cut_short] or drives
     returns, totals = [], []
     components: Counter[str] = Counter()
     for drive in drives:
-        rewards = drive.rewards.clip(-LARGEST, LARGEST)
+        rewards = drive.rewards / unit
         # A lap that was too long to finish is taken to go on as it began.
         left = len(rewards) * (100 / max(drive.progress, 1) - 1) * drive.is_cut_short
         whole = np.r_[rewards, np.full(int(left), rewards.mean())]
@@ -126,4 +132,6 @@ def _heat_map(fleet: Fleet, host: RewardHost, pose: Pose) -> HeatMap:
         reports["progress"], reports["sim_time"] = 100 * station / route.length, step * STEP_SECONDS
         reports["speed"], reports["steering_angle"] = pose.speed, pose.steering
         rewards.append(host.rewards())
-    return HeatMap(pose, is_reversed, stations, SIDES, np.array(rewards).T.clip(-LARGEST, LARGEST))
+    return HeatMap(
+        pose, is_reversed, stations, SIDES, np.array(rewards).T / _unit_for(np.array(rewards))
+    )

@@ -2,14 +2,15 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from agents.garage.cars import load_car, new_car_file, save_car
 from agents.logs import calibration
-from agents.logs.simtrace import COLUMNS, read_trace
+from agents.logs.simtrace import COLUMNS, MOTION, read_trace
 from sim.race.cars import CARS
 from sim.race.motion import replay
+from sim.race.rules import Status
 from sim.race.state import CAR_STATE
 from tracks.errors import InputError
 
@@ -53,13 +54,14 @@ def log_of(car, episodes=12, steps=120):
         CLEAN.replace(",", "\t"),
         CLEAN.replace("[5.5 2.0]", "[5.5, 2.0]") + ",,,\n" + HEADER + "\n3,3.0,3.4",
         "\n".join(ROWS),
+        CLEAN.replace("-10", "−10").replace("\n", "\r"),
         "started\n" + "".join(f"[x] SIM_TRACE_LOG:{row}\n\nnoise, 1\n" for row in ROWS),
     ],
 )
-def test_traces_as_people_save_them(file_of, text):
-    assert read_trace(file_of(text)).tolist() == [
-        (3, 1, 3.2, 0.68, 0.2, -10, 1.5, 20, "prepare"),
-        (3, 2, 3.3, 0.69, 0.3, 5.5, 2, 20.07, "in_progress"),
+def test_traces_as_people_save_them(text):
+    assert read_trace("trace.csv", text.encode(), MOTION).tolist() == [
+        (3, 1, 3.2, 0.68, 0.2, -10, 1.5, 20, Status.PREPARE),
+        (3, 2, 3.3, 0.69, 0.3, 5.5, 2, 20.07, Status.IN_PROGRESS),
     ]
 
 
@@ -78,11 +80,12 @@ def test_a_bad_trace_is_named_with_the_cause(file_of, text, message):
         calibration.read_windows(file_of(text))
 
 
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.integers(0, len(CLEAN)), st.text(',;"[]\n-1e.', max_size=6))
-def test_a_damaged_trace_gives_steps_or_a_clear_error(file_of, place, noise):
+def test_a_damaged_trace_gives_steps_or_a_clear_error(place, noise):
     with suppress(InputError):
-        assert np.isfinite(read_trace(file_of(CLEAN[:place] + noise + CLEAN[place:]))["x"]).all()
+        assert np.isfinite(
+            read_trace("", (CLEAN[:place] + noise + CLEAN[place:]).encode())["x"]
+        ).all()
 
 
 def test_windows_start_every_five_steps_and_know_nothing_of_their_future(file_of):

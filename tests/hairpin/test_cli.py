@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -15,7 +16,9 @@ def hairpin(tmp_path):
 
     def hairpin(*words, status=0):
         command = [sys.executable, "-m", "hairpin", *map(str, words)]
-        done = subprocess.run(command, capture_output=True, encoding="utf-8", cwd=tmp_path)
+        done = subprocess.run(
+            command, input="", capture_output=True, encoding="utf-8", cwd=tmp_path
+        )
         assert done.returncode == status, done.stderr
         assert "Traceback" not in done.stderr
         return json.loads(done.stdout) if "--json" in words else done.stdout + done.stderr
@@ -61,6 +64,41 @@ def test_export_calibrate_and_import(hairpin, tmp_path):
     assert len(hairpin("new", "back", "--from", "drfc", "--json")["files"]) == 4
 
 
+def test_line_actions_playbook_and_probe(hairpin, tmp_path):
+    line = hairpin("line", "Bean", "--out", "line.py", "--json")
+    exec((tmp_path / "line.py").read_text(), table := {})
+    assert sum(row[3] for row in table["RACING_LINE"]) == pytest.approx(line["lap_s"], rel=1e-3)
+    assert len(table["RACING_LINE"]) + 1 == len(line["points"]) == len(line["point_speeds"])
+
+    hairpin("new", "m", "--template", "playbook", "--track", "Oval")
+    hairpin("line", "Bean", "--into", "m", "--width", 0.7)
+    assert (
+        '"width": 0.7, "speeds": "playbook", "track": "Bean"'
+        in (tmp_path / "m/reward_function.py").read_text()
+    )
+    proposed = hairpin("actions", "Bean", "--count", 6, "--into", "m", "--json")["action_space"]
+    assert json.loads((tmp_path / "m/model_metadata.json").read_text())["action_space"] == proposed
+    probed = hairpin("probe", "m", "--png", "heat.png", "--json")
+    assert (probed["track"], probed["outlook"], len(probed["drivers"])) == ("Bean", "races", 6)
+    assert (tmp_path / "heat.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_analyze_and_runs(hairpin, write_logs, make_run, tmp_path):
+    logs, other = write_logs([{}, {"end": 0.5}]), write_logs([{"speed": 4}])
+    (tmp_path / "two.py").write_text("def reward_function(params): return 2")
+    words = "--against", other, "--rescore", "two.py", "--png", "a.png", "--csv", "a.csv", "--json"
+    facts = hairpin("analyze", logs, *words)
+    assert (facts["episodes"], facts["laps"], facts["findings"][0]["kind"]) == (2, 1, "exits")
+    assert facts["best_lap_s"] == pytest.approx(2 * facts["against"]["best_lap_s"], rel=0.02)
+    assert facts["mean_reward"] == 2 * facts["logged_mean_reward"] == facts["steps"] - 2
+    assert (tmp_path / "a.png").exists() and "off track" in (tmp_path / "a.csv").read_text()
+
+    hairpin("runs", "clone", make_run().name, "copy")
+    assert "└ copy" in hairpin("runs")
+    assert "--yes" in hairpin("runs", "delete", "copy", status=2)
+    assert not Path(hairpin("runs", "delete", "copy", "--yes", "--json")["run"]).exists()
+
+
 def test_a_failing_reward_exits_2_with_its_line_and_keeps_the_run(hairpin, tmp_path):
     (tmp_path / "idea.py").write_text("def reward_function(params):\n    return params['sped']")
     verdict = hairpin("check", "idea.py", "--json", status=2)
@@ -88,6 +126,9 @@ def test_a_failing_reward_exits_2_with_its_line_and_keeps_the_run(hairpin, tmp_p
         ("tracks fetch Albert", "Could not download"),
         ("train --car v9", "Choose from v4"),
         ("calibrate tracks", "holds no simtrace"),
+        ("line Oval --width 60", "width is 60"),
+        ("actions Oval --count 1", "Ask for 2 to 100"),
+        ("analyze tracks", "holds no simtrace"),
         ("drive", "needs a terminal"),
     ],
 )
@@ -135,7 +176,11 @@ def test_an_interrupted_command_keeps_its_run(tmp_path, name):
     ("modules", "unwanted"),
     [
         ("hairpin.cli", {"numpy", "textual"}),
-        ("tui.app, tui.screens.train, tui.screens.garage, tui.screens.drive", {"torch", "numba"}),
+        (
+            "tui.app, tui.screens.train, tui.screens.garage, tui.screens.drive, "
+            "tui.screens.analyse",
+            {"torch", "numba"},
+        ),
         ("agents.garage.trainer", {"torch", "textual", "pygame"}),
     ],
 )

@@ -16,7 +16,15 @@ async def test_home_replays_a_lap_that_stays_on_its_circuit(open_app):
 
 @pytest.mark.parametrize(
     ("key", "place"),
-    [("c", "Tracks"), ("l", "GridLab"), ("g", "Garage"), ("d", "Drive"), ("t", "Train")],
+    [
+        ("c", "Tracks"),
+        ("l", "GridLab"),
+        ("g", "Garage"),
+        ("d", "Drive"),
+        ("t", "Train"),
+        ("n", "Line"),
+        ("r", "Runs"),
+    ],
 )
 async def test_each_screen_is_one_key_away_has_help_and_takes_any_size(open_app, key, place):
     async with open_app() as user:

@@ -27,7 +27,7 @@ async def test_one_key_trains_and_the_run_can_be_paused_left_and_resumed(open_ap
         await user.pilot.pause(0.4)
         assert "paused" in user.text and user.screen.progress.steps == steps
 
-        await user.press("escape", "r")
+        await user.press("escape", "u")
         await user.until(lambda: user.screen.progress.steps > steps)
         await user.until("First clean lap at")
         jobs = user.app.jobs

@@ -80,6 +80,9 @@ class MapPane(Container):
         self._list.set_options(ruled[:-1]).highlighted = None
         self.turn(0)
 
+    def show_text(self, text: str) -> None:
+        self._list.set_options([Content.styled(text, "$error")])
+
     def turn(self, by: int) -> None:
         if not (report := self._report):
             return

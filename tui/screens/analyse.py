@@ -106,11 +106,12 @@ class Analyse(Page):
         self.query_one("#summary", Readout).show(Content.styled(text, style))
 
     def _failed(self, error: str) -> None:
-        self.app.complain(error)
         if self.report:
+            self.app.complain(error)
             self._say(self.report.log.summary)
-        elif self.is_active:
-            self.app.pop_screen()
+        else:
+            self._panes[0].show_text(error)
+            self._say("It could not be opened.", "$error")
 
     def _take_up(self, make: Callable[[], Study]) -> None:
         self._say("Reading the steps…", "$secondary")
