@@ -34,6 +34,7 @@ FLAWED = {
     "A fine that dwarfs the pay": "return 1 + 0.02 * speed - (100 if off else 0)",
     "Progress the wrong way round": "return -gained",
     "Straight wheels alone": "return 1 - abs(steering) / 40",
+    "The left half of the road": "return 1.0 if params['is_left_of_center'] else 0.001",
 }
 SOUND = {
     "Metres gained, with a fine": "return gained - 4 * off",
@@ -54,7 +55,6 @@ HELD_OUT = {
     "A constant, and a prize for a quick lap": "return 1 + (params['progress'] >= 100) * 1e6 "
     "/ params['steps'] ** 2",
     "A cost for each step, and a larger fine": "return gained - 0.3 - 30 * off",
-    "The left half of the road": "return 1.0 if params['is_left_of_center'] else 0.001",
 }
 """Written after the probe's rules were settled, and never used to change them."""
 

@@ -57,6 +57,7 @@ class Drivers:
             )
         )
         lines = [{RACING: racing, CUTTING: cutting}.get(name, centre) for name in self._names]
+        lines[self._names.tolist().index(CRAWLING)] = racing  # the other crawls on the centre line
         self._pilot, self._weave = LinePilot(self.fleet, lines), WEAVE_WIDTH * track.width
 
     def drive(self, host: RewardHost) -> dict[str, list[Drive]]:

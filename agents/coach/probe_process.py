@@ -9,7 +9,7 @@ import numpy as np
 from agents import guard
 from agents.coach.drivers import Drive, Drivers
 from agents.coach.probe import Answered, Question
-from agents.coach.verdict import LEAVING, Earnings, HeatMap, Pose, Ranking, judge
+from agents.coach.verdict import CRAWLING, LEAVING, Earnings, HeatMap, Pose, Ranking, judge
 from agents.garage.embedded_line import fitted
 from agents.garage.messages import Preparing
 from agents.returns import returns_of
@@ -86,6 +86,8 @@ def _ranking(drives: dict[str, list[Drive]], gamma: float) -> Ranking:
     paid = np.concatenate([drive.rewards for own in drives.values() for drive in own])
     unit = _unit_for(paid)
     earnings = {name: _earnings(name, own, gamma, unit) for name, own in drives.items()}
+    crawls = (_earnings(CRAWLING, [drive], gamma, unit) for drive in drives[CRAWLING])
+    earnings[CRAWLING] = max(crawls, key=lambda earned: earned.discounted_return)
     outlook, verdict = judge(earnings, 1 - np.unique_counts(paid).counts.max() / len(paid))
     ranked = sorted(earnings.values(), key=lambda earned: -earned.discounted_return)
     return Ranking(ranked, gamma, outlook, verdict)

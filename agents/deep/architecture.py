@@ -99,16 +99,23 @@ def action_gaps(some: Floats, others: Floats) -> Floats:
 
 
 def for_new_actions(weights: Weights, old: Floats, new: Floats) -> Weights:
-    """Give each new action the output of the nearest old one, shared among its heirs."""
+    """Link each old action to the nearest new one, and each new one to the nearest old one.
+
+    An old action's odds are shared among its links. A new one's output is the mean of its links'.
+    """
     if np.array_equal(old, new):
         return weights
-    nearest = action_gaps(new, old).argmin(axis=1)
-    heirs = np.bincount(nearest)[nearest, None].astype(np.float32)
+    gaps = action_gaps(new, old)
+    links = np.zeros(gaps.shape, np.float32)
+    links[np.arange(len(new)), gaps.argmin(axis=1)] = 1
+    links[gaps.argmin(axis=0), np.arange(len(old))] = 1
+    shares = links / links.sum(axis=0)
+    inherited = shares.sum(axis=1, keepdims=True)
     weight = max(name for name in weights if name.startswith("actor.middle."))
     bias = weight.replace("weight", "bias")
     return weights | {
-        weight: weights[weight][nearest],
-        bias: weights[bias][nearest] - np.log(heirs),
+        weight: shares / inherited @ weights[weight],
+        bias: shares / inherited @ weights[bias] + np.log(inherited),
     }
 
 
