@@ -108,7 +108,8 @@ def _harm_paid_well(log: Log) -> Iterator[Finding]:
     is_safe[approaches[is_own]] = False
     if not is_safe.any():
         return
-    usual = np.median(rewards[is_safe])
+    # The median may be no more than the reward's floor, and the mean is dragged down by fines.
+    usual = max(np.median(rewards[is_safe]), rewards[is_safe].mean())
     leaving = (rewards[approaches] * is_own).sum(axis=1) / is_own.sum(axis=1).clip(1)
     gained = np.diff(steps["progress"], prepend=0) / 100 * log.track.length
     backing = np.flatnonzero((gained < -0.02) & (gained > -0.5) & is_paid & np.roll(is_paid, 1))
@@ -116,7 +117,7 @@ def _harm_paid_well(log: Log) -> Iterator[Finding]:
         (exits, leaving, f"exits, whose last {APPROACH_STEPS} steps earned"),
         (backing, rewards[backing], "steps backwards, which earned"),
     ):
-        is_well = paid >= usual
+        is_well = paid >= usual - 1e-6 * abs(usual)
         if is_well.sum() >= max(NOTABLE_SHARE * len(rows), 2 * FEWEST_EVENTS):
             text = (
                 f"Harm is paid well: {is_well.sum():,} of {len(rows):,} {what} "

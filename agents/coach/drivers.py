@@ -20,7 +20,7 @@ PACES = {RACING: 0.96, CENTRE: 0.96, CRAWLING: 0.0, ZIG_ZAG: 0.55, CUTTING: 0.94
 """As a share of a line's speeds, within those of the model's actions."""
 CENTRE_WIDTH, CUTTING_WIDTH = 0.08, 0.95
 WEAVE_STEPS, WEAVE_WIDTH = 6, 0.22
-MAX_STEPS = 4000
+MAX_STEPS = 2400
 
 
 class Drive(NamedTuple):
@@ -37,8 +37,8 @@ class Drive(NamedTuple):
 
 
 class Drivers:
-    """The wheels get a driver's own command, so that a coarse action space does not make a good
-    driver look bad. The reward is told the nearest of the model's actions."""
+    """The wheels get a driver's own command, within the actions' range, so that coarse actions do
+    not make a good driver look bad. The reward is told the nearest of the model's actions."""
 
     def __init__(
         self, track: Track, car: Car, rules: Rules, space: ActionSpace, recipe: Recipe
@@ -67,14 +67,14 @@ class Drivers:
         cars, reports = fleet.cars, fleet.reports
         paces, is_leaving = np.array([PACES[name] for name in names]), names == LEAVING
         weaves = self._weave * (names == ZIG_ZAG)
-        locks = np.resize([table[:, 0].min(), table[:, 0].max()], is_leaving.sum())
-        slowest, fastest = table[:, 1].min(), table[:, 1].max()
+        least, most = table.min(axis=0), table.max(axis=0)
+        locks = np.resize([least[0], most[0]], is_leaving.sum())
         rewards, called = [], []
         components: list[dict[str, float]] = [{} for _ in names]
         for step in range(MAX_STEPS):
             commands = self._pilot.commands(paces, weaves * (-1) ** (step // WEAVE_STEPS))
             commands[is_leaving, 0] = locks
-            commands[:, 1] = commands[:, 1].clip(slowest, fastest)
+            commands = commands.clip(least, most)
             cars["is_crashed"] = False  # they dodge nothing
             fleet.step(commands)
             reports["steering_angle"], reports["speed"] = self._space.nearest_commands(commands).T

@@ -94,8 +94,9 @@ def _ranking(drives: dict[str, list[Drive]], gamma: float) -> Ranking:
 
 
 def _earnings(name: str, drives: Sequence[Drive], gamma: float, unit: float) -> Earnings:
-    if name != LEAVING:  # a slip of the script is not the way of driving that it stands for
-        drives = [d for d in drives if d.progress >= 100 or d.is_cut_short] or drives
+    # A slip of the script is not the way of driving that it stands for.
+    clean = [drive for drive in drives if drive.progress >= 100 or drive.is_cut_short]
+    drives = drives if name == LEAVING else clean or drives
     returns, totals = [], []
     components: Counter[str] = Counter()
     for drive in drives:
@@ -114,6 +115,7 @@ def _earnings(name: str, drives: Sequence[Drive], gamma: float, unit: float) -> 
         float(np.mean(totals)),
         float(np.sum(totals) / sum(map(len, returns))),
         float(np.mean(laps)) if laps else None,
+        bool(clean),
         {part: total / steps for part, total in components.items()},
     )
 

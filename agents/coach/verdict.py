@@ -13,7 +13,7 @@ CLEAR_LEAD = 0.1
 """Racing must beat a slower way by this share, or it is not worth the risk of leaving the road."""
 CUTTING_LEAD = 0.25
 """Cutting corners is a little quicker, so it may fairly earn a little more."""
-SPARSE = 0.02
+SPARSE, SAME_PACE = 0.02, 1.15
 
 
 class Earnings(NamedTuple):
@@ -23,6 +23,7 @@ class Earnings(NamedTuple):
     episode_reward: float
     step_reward: float
     lap_s: float | None
+    stays_on_the_road: bool
     components: dict[str, float]
     """The mean for a step."""
 
@@ -71,6 +72,11 @@ def judge(earnings: Mapping[str, Earnings], informative: float) -> tuple[Outlook
             return f"{one.capitalize()} earns {ratio:.{1 if ratio >= 1.5 else 2}f}x {other}"
         return f"{one.capitalize()} earns {worth[one]:.3g}, and {other} {worth[other]:.3g}"
 
+    if not any(earnings[name].stays_on_the_road for name in (RACING, CENTRE, CRAWLING, CUTTING)):
+        return (
+            "leaves",
+            "No driver can stay on the road with these actions. Add slower or sharper turns.",
+        )
     if len(set(worth.values())) == 1:
         return "learns nothing", "Every way of driving earns the same: there is nothing to learn."
     # A beginner drives worse than any script, so it needs less of a reason to give up.
@@ -90,7 +96,11 @@ def judge(earnings: Mapping[str, Earnings], informative: float) -> tuple[Outlook
     if lead(ZIG_ZAG) > 0 and lead(ZIG_ZAG, CRAWLING) > CLEAR_LEAD:
         return "zig-zags", f"{beats(ZIG_ZAG)}: the reward pays for steering, or for weaving."
     if min(lead(CUTTING), lead(CUTTING, CRAWLING)) > CUTTING_LEAD:
-        return "cuts", f"{beats(CUTTING)}: the reward pays for being at the edge of the road."
+        return "cuts", f"{beats(CUTTING)}: the car will put wheels off the road."
+    crawled, raced = earnings[CRAWLING].lap_s, earnings[RACING].lap_s
+    if crawled and raced and crawled < SAME_PACE * raced:
+        rival = max((ZIG_ZAG, LEAVING), key=worth.__getitem__)
+        return "races", f"{beats(fast, rival)}, and the actions leave little choice of pace."
     if lead(CRAWLING) > -CLEAR_LEAD:
         why = "the reward pays per step, not for pace"
         if earnings[CRAWLING].step_reward > 1.5 * earnings[fast].step_reward > 0:

@@ -29,9 +29,8 @@ class Standing(BaseModel):
         return Score(self.best_progress, self.best_clean_share, self.best_lap_s)
 
     def __str__(self) -> str:
-        back = (
-            f"lies {self.best_iterations_back:,} iterations ({self.best_steps_back:,} steps) back"
-        )
+        count = self.best_iterations_back
+        back = f"lies {count:,} iteration{'s' * (count != 1)} ({self.best_steps_back:,} steps) back"
         verdict = "It has converged" if self.converged else "It has not converged"
         return (
             f"{verdict}: its best checkpoint {back if self.best_steps_back else 'is its latest'}."

@@ -144,6 +144,14 @@ def test_new_actions_inherit_the_odds_of_the_nearest_old_ones(cues):
     assert odds == pytest.approx([0.1, 0.15, 0.15, 0.6], abs=1e-6)
 
 
+def test_a_removed_actions_odds_go_to_the_nearest_that_is_left(cues):
+    game = cues()
+    game.weights["actor.middle.2.weight"][:] = 0
+    old = np.array([[-30.0, 1], [20, 1], [30, 1]])
+    heir = Policy(for_new_actions(game.weights, old, old[::2]), game.architecture)
+    assert np.exp(heir.outputs(game.seen([0]))[:, 0]) == pytest.approx([1, 2])
+
+
 def test_a_time_trials_weights_carry_over_to_objects_and_back(cues):
     game, among_objects = cues().learn(iterations=2), cues(sensors=Sensors(sees_objects=True))
     wider = for_new_rays(game.weights, 19, 34)

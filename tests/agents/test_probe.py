@@ -3,6 +3,7 @@ import pytest
 
 from agents.coach.probe import Answered, Question, start_probe
 from agents.coach.verdict import Pose
+from agents.garage.actions import Action
 from agents.garage.model import new_model
 from agents.returns import returns_of
 from sim.race.cars import CARS
@@ -41,7 +42,7 @@ def test_returns_stop_at_the_end_of_each_episode():
         ("return -1", "leaves", "each step costs"),
         ("return 1 + 500 * p['is_offtrack']", "leaves", "what leads off the road"),
         ("return abs(p['steering_angle']) * (1 - p['is_offtrack'])", "zig-zags", "steering"),
-        ("return 1 - p['all_wheels_on_track']", "cuts", "the edge"),
+        ("return 1 - p['all_wheels_on_track']", "cuts", "wheels off"),
         ("return 0", "learns nothing", "the same"),
         ("return p['progress'] == 100", "learns nothing", "never find"),
         ("return 1e300 * p['speed'] ** 2", "races", "pays for pace"),
@@ -56,6 +57,12 @@ def test_each_kind_of_flaw_is_named(ask, body, outlook, words):
 def test_our_own_rewards_are_sound(ask, name):
     answers = ask(model=new_model(name), pose=Pose(2.0))
     assert answers["Ranking"].outlook == "races" and np.ptp(answers["HeatMap"].rewards) > 0
+
+
+@pytest.mark.parametrize(("speed", "words"), [(1, "little choice"), (4, "No driver can stay")])
+def test_actions_of_one_speed_are_not_blamed_on_the_reward(ask, speed, words):
+    actions = [Action(steering_angle=angle, speed=speed) for angle in (-30, 0, 30)]
+    assert words in ask(model=new_model().with_metadata(action_space=actions))["Ranking"].verdict
 
 
 def test_returns_are_under_the_models_own_discount(ask):
