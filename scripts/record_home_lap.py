@@ -7,7 +7,8 @@ import numpy as np
 
 from agents.deep.policy import Policy
 from agents.garage.model import new_model
-from agents.garage.run import Budget, create_run
+from agents.garage.new_run import create_run
+from agents.garage.run import Budget
 from agents.garage.training import start_training
 from sim.race.cars import CARS
 from sim.race.fleet import Fleet

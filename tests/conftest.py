@@ -12,7 +12,7 @@ import pytest
 from hypothesis import settings
 
 from agents.garage.model import new_model
-from agents.garage.run import create_run
+from agents.garage.new_run import create_run
 from agents.garage.training import plan_budget, start_training
 from agents.logs.simtrace import COLUMNS
 from tracks.formats import npy_bytes

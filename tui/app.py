@@ -139,7 +139,8 @@ class HairpinApp(App[None]):
                 from tui.screens.analyse import Analyse
 
                 return Analyse(self.bench.study)
-        from agents.garage.run import create_run, latest_run
+        from agents.garage.new_run import create_run
+        from agents.garage.run import latest_run
         from tui.screens.train import Train
 
         if place == "resume":

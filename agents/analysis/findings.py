@@ -76,7 +76,7 @@ def _exits(log: Log) -> Iterator[Finding]:
             text = "It crashes near @"
         else:
             text = "It leaves the road near @" + ("" if log.is_guess else _manner(log, here, place))
-        text += f": {len(here):,} of the latest {total:,} failures."
+        text += f" ({len(here):,} of the latest {total:,} failures)."
         yield _at(track, place, "exits", text, "exits")
 
 

@@ -16,7 +16,7 @@ from tracks.racing_line import Recipe, racing_line
 from tracks.track import Floats, Track
 
 STARTS = {RACING: 3, CENTRE: 3, CRAWLING: 2, ZIG_ZAG: 2, CUTTING: 3, LEAVING: 8}
-PACES = {RACING: 0.96, CENTRE: 0.96, CRAWLING: 0.0, ZIG_ZAG: 0.55, CUTTING: 0.94, LEAVING: 9.0}
+PACES = {RACING: 0.96, CENTRE: 0.96, CRAWLING: 0.0, ZIG_ZAG: 0.55, CUTTING: 0.96, LEAVING: 9.0}
 """As a share of a line's speeds, within those of the model's actions."""
 CENTRE_WIDTH, CUTTING_WIDTH = 0.08, 0.95
 WEAVE_STEPS, WEAVE_WIDTH = 6, 0.22
@@ -58,6 +58,9 @@ class Drivers:
         )
         lines = [{RACING: racing, CUTTING: cutting}.get(name, centre) for name in self._names]
         lines[self._names.tolist().index(CRAWLING)] = racing  # the other crawls on the centre line
+        # At the racing line's lap time, so that only the place on the road sets the two apart
+        paces = PACES | {CUTTING: PACES[CUTTING] * min(cutting.lap_seconds / racing.lap_seconds, 1)}
+        self._paces = np.array([paces[name] for name in self._names])
         self._pilot, self._weave = LinePilot(self.fleet, lines), WEAVE_WIDTH * track.width
 
     def drive(self, host: RewardHost) -> dict[str, list[Drive]]:
@@ -65,7 +68,7 @@ class Drivers:
         fleet, names, table = self.fleet, self._names, self._space.table
         fleet.reset(0)
         cars, reports = fleet.cars, fleet.reports
-        paces, is_leaving = np.array([PACES[name] for name in names]), names == LEAVING
+        paces, is_leaving = self._paces, names == LEAVING
         weaves = self._weave * (names == ZIG_ZAG)
         least, most = table.min(axis=0), table.max(axis=0)
         locks = np.resize([least[0], most[0]], is_leaving.sum())

@@ -12,7 +12,6 @@ Outlook = Literal["races", "crawls", "zig-zags", "cuts", "leaves", "learns nothi
 CLEAR_LEAD = 0.1
 """Racing must beat a slower way by this share, or it is not worth the risk of leaving the road."""
 CUTTING_LEAD = 0.25
-"""Cutting corners is a little quicker, so it may fairly earn a little more."""
 SPARSE, SAME_PACE = 0.02, 1.15
 
 
@@ -96,7 +95,7 @@ def judge(earnings: Mapping[str, Earnings], informative: float) -> tuple[Outlook
     if lead(ZIG_ZAG) > 0 and lead(ZIG_ZAG, CRAWLING) > CLEAR_LEAD:
         return "zig-zags", f"{beats(ZIG_ZAG)}: the reward pays for steering, or for weaving."
     if min(lead(CUTTING), lead(CUTTING, CRAWLING)) > CUTTING_LEAD:
-        return "cuts", f"{beats(CUTTING)}: the car will put wheels off the road."
+        return "cuts", f"{beats(CUTTING)}: the reward pays for the edge of the road."
     crawled, raced = earnings[CRAWLING].lap_s, earnings[RACING].lap_s
     if crawled and raced and crawled < SAME_PACE * raced:
         rival = max((ZIG_ZAG, LEAVING), key=worth.__getitem__)

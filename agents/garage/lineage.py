@@ -8,15 +8,8 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from agents.garage.run import (
-    LOCK_FILE,
-    RUN_ENTRIES,
-    Budget,
-    Run,
-    claim_folder,
-    open_run,
-    run_folders,
-)
+from agents.garage.new_run import claim_folder
+from agents.garage.run import LOCK_FILE, RUN_ENTRIES, Budget, Run, open_run, run_folders
 from agents.rewards.line_block import with_block_folded
 from tracks.errors import InputError
 from tracks.storage import require_file_name

@@ -3,37 +3,28 @@
 import hashlib
 import json
 import os
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 from pydantic import AwareDatetime, BaseModel, Field, field_serializer
 
-from agents.deep.architecture import Architecture, for_new_actions, for_new_rays
-from agents.deep.experience import LearnerState
-from agents.deep.hyperparameters import Hyperparameters, tuned_for
-from agents.deep.schedules import fine_tuning_steps
-from agents.garage.cars import load_car
+from agents.deep.architecture import Architecture
 from agents.garage.checkpoint import Checkpoint, Tally, load_checkpoint
 from agents.garage.convergence import Standing
-from agents.garage.embedded_line import fitted
 from agents.garage.messages import Metrics
-from agents.garage.metadata import SENSORS, SensorNames
+from agents.garage.metadata import SensorNames
 from agents.garage.model import Model, load_model
 from agents.garage.settings import Settings
-from agents.rewards.line_block import origin_of
 from sim.race.cars import Car
 from sim.usercode.faults import REWARD_FILE
-from sim.usercode.source import parse
 from tracks.errors import InputError
-from tracks.formats import npy_bytes, read_track
-from tracks.storage import data_home, read_versioned, require_empty, write_atomically
+from tracks.formats import read_track
+from tracks.storage import data_home, read_versioned, write_atomically
 from tracks.track import Track
 from tracks.validation import validated
 
@@ -176,65 +167,6 @@ class Run:
         self.model.save(self.folder / "model")
 
 
-def create_run(
-    model: Model,
-    tracks: Sequence[Track],
-    *,
-    seed: int = 0,
-    car: str | None = None,
-    sensor: str | None = None,
-    tuned: bool = False,
-    overrides: Mapping[str, Any] | None = None,
-    start_from: Run | None = None,
-    out: Path | None = None,
-) -> Run:
-    """Check everything that can be checked without running the reward, then write the folder."""
-    for file, text in model.sources.items():
-        parse(file, text)
-    # A run that takes its parent's model takes what was overridden in it too.
-    is_parents = start_from and start_from.model.folder == model.folder
-    parent = start_from.record if start_from and is_parents else None
-    overrides = {**(parent.overrides if parent else {}), **(overrides or {})}
-    if parent and not car:
-        car, handling = parent.car, parent.handling
-    else:
-        car, handling = load_car(car or model.car)
-    sensors = [SENSORS[sensor]] if sensor else parent.sensor if parent else model.metadata.sensor
-    ignored = set(Hyperparameters.model_fields) if tuned else None
-    given = model.settings.model_dump(exclude_unset=True, exclude=ignored) | overrides
-    architecture = model.metadata.architecture(sensors, validated(Settings, given))
-    defaults = tuned_for(architecture.image, model.metadata.training_algorithm)
-    facts = {
-        "model": model.name,
-        "tracks": [track.name for track in tracks],
-        "car": car,
-        "handling": handling,
-        "sensor": sensors,
-        "seed": seed,
-        "settings": validated(Settings, defaults | given),
-        "overrides": overrides,
-        "started_from": start_from.reference if start_from else None,
-    }
-    record = validated(Record, facts)
-    model = fitted(model, tracks, handling, record.settings)
-    if record.settings.widen_to and not origin_of(model.sources[REWARD_FILE]):
-        raise InputError("widen_to needs a reward with a racing line, such as the playbook's.")
-    inherited = _inherited(start_from, model, architecture) if start_from else None
-
-    run = Run(claim_folder(out, f"{model.name}-{tracks[0].name}"), record)
-    model.save(run.folder / "model")
-    for index, track in enumerate(tracks):
-        write_atomically(run.folder / "tracks" / f"{index}.npy", npy_bytes(track))
-    run.tracks = list(tracks)  # with their notes, which the files do not hold
-    if inherited:
-        inherited.save(run.checkpoint_path("last"))
-    run.note()
-    if run.reference != run.folder.name:
-        with suppress(OSError):  # the run is whole without it
-            write_atomically(run.link, bytes(run.folder))
-    return run
-
-
 def open_run(name_or_path: str | Path) -> Run:
     """By its path, or by its name among the user's runs."""
     for folder in Path(name_or_path).expanduser(), runs_home() / name_or_path:
@@ -273,44 +205,6 @@ def latest_run() -> Run:
     if not trained:
         raise InputError("There is no run to resume yet. Train one first.")
     return open_run(max(trained, key=lambda file: file.stat().st_mtime).parent)
-
-
-def _inherited(parent: Run, model: Model, architecture: Architecture) -> Checkpoint:
-    old = parent.architecture
-    for what, differs in (
-        ("sensors", old.sensors.image_shape != architecture.sensors.image_shape),
-        ("sensors", old.sensors.lidar_size != architecture.sensors.lidar_size),
-        ("layers", old.layers != architecture.layers),
-        ("kind of actions or algorithm", old.head != architecture.head),
-    ):
-        if differs:
-            raise InputError(
-                f"The weights of {parent.name} do not fit this model: the two differ in "
-                f"their {what}. Make them alike, or leave out --from."
-            )
-    best = parent.checkpoint("best")
-    weights = for_new_rays(
-        best.learner.weights, old.sensors.rays_size, architecture.sensors.rays_size
-    )
-    if architecture.head == "categorical":
-        weights = for_new_actions(weights, parent.model.space.table, model.space.table)
-    learner = LearnerState(weights, {}, best.learner.reward_scale, fine_tuning_steps(architecture))
-    return Checkpoint(learner, Tally(reward_digest=best.tally.reward_digest))
-
-
-def claim_folder(out: Path | None, label: str) -> Path:
-    if out:
-        require_empty(out)
-        out.mkdir(parents=True, exist_ok=True)
-        return out.resolve()
-    name = datetime.now().strftime("%Y%m%d-%H%M%S-") + re.sub(r"\W+", "-", label)[:50].strip("-")
-    for attempt in count(1):
-        folder = runs_home() / (name if attempt == 1 else f"{name}-{attempt}")
-        if not folder.exists():
-            with suppress(FileExistsError):  # another process was quicker
-                folder.mkdir(parents=True)
-                break
-    return folder.resolve()
 
 
 def _lines(rows: Sequence[Metrics]) -> bytes:

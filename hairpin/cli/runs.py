@@ -60,7 +60,8 @@ def train(
     """Train a model. Ctrl-C stops, and keeps the run."""
     from agents.garage.check import substitutions
     from agents.garage.model import load_model, new_model
-    from agents.garage.run import Budget, create_run, open_run
+    from agents.garage.new_run import create_run
+    from agents.garage.run import Budget, open_run
     from agents.garage.training import plan_budget, start_training
     from agents.rewards import template_source
     from tracks.library import load_track

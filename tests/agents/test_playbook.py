@@ -7,7 +7,8 @@ from agents.garage.check import inspect_model
 from agents.garage.embedded_line import fitted
 from agents.garage.evaluation import race
 from agents.garage.model import new_model
-from agents.garage.run import create_run, open_run
+from agents.garage.new_run import create_run
+from agents.garage.run import open_run
 from agents.rewards.line_block import origin_of, without_block
 from sim.race.cars import CARS
 from tracks.errors import InputError

@@ -42,7 +42,7 @@ def test_returns_stop_at_the_end_of_each_episode():
         ("return -1", "leaves", "each step costs"),
         ("return 1 + 500 * p['is_offtrack']", "leaves", "what leads off the road"),
         ("return abs(p['steering_angle']) * (1 - p['is_offtrack'])", "zig-zags", "steering"),
-        ("return 1 - p['all_wheels_on_track']", "cuts", "wheels off"),
+        ("return 1 - p['all_wheels_on_track']", "cuts", "the edge"),
         ("return 0", "learns nothing", "the same"),
         ("return p['progress'] == 100", "learns nothing", "never find"),
         ("return 1e300 * p['speed'] ** 2", "races", "pays for pace"),

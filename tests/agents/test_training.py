@@ -7,7 +7,8 @@ from agents.garage.actions import Action, Ranges
 from agents.garage.evaluation import race
 from agents.garage.messages import Frame, Metrics, Pace, Score
 from agents.garage.model import new_model
-from agents.garage.run import Budget, create_run, open_run
+from agents.garage.new_run import create_run
+from agents.garage.run import Budget, open_run
 from agents.garage.training import DEFAULT_STEPS, plan_budget, start_training
 from tracks.errors import InputError
 from tracks.library import load_track

@@ -13,7 +13,8 @@ from textual.widgets import DataTable, Footer, Static
 
 from agents.garage import lineage
 from agents.garage.lineage import RESULT_NAMES, Branch, results_of
-from agents.garage.run import Run, create_run
+from agents.garage.new_run import create_run
+from agents.garage.run import Run
 from tracks.errors import InputError
 from tui.screens.dialogs import Ask, Choose
 from tui.screens.page import Page

@@ -15,7 +15,8 @@ from agents.garage.check import has_a_quicker_way, substitutions
 from agents.garage.convergence import Convergence
 from agents.garage.embedded_line import fitted
 from agents.garage.messages import FLAT_OUT, LIVE_PACE
-from agents.garage.run import Run, create_run
+from agents.garage.new_run import create_run
+from agents.garage.run import Run
 from agents.garage.training import plan_budget, start_training
 from agents.job import Job
 from sim.render.chase import Chase
@@ -56,10 +57,12 @@ class Train(Page):
     BINDINGS = [
         Binding("space", "pause", "Pause", tooltip="Pause, or carry on"),
         Binding(
-            "plus,equals_sign", "pace(1)", "Pace", key_display="+/-", tooltip="Change the pace"
+            "plus,equals_sign", "pace(1)", "Pace", key_display="+/-/f", tooltip="Change the pace"
         ),
         Binding("minus", "pace(-1)", "Slower", show=False),
-        Binding("f", "flat_out", "Max", tooltip="Train flat out, or go back to watching"),
+        Binding(
+            "f", "flat_out", "Flat out", False, tooltip="Train flat out, or go back to watching"
+        ),
         Binding("e", "edit", "Edit", tooltip="Edit the reward, and carry on from these weights"),
         Binding("a", "analyse", "Analyse", tooltip="Analyse the episodes so far"),
         Binding("c", "camera", "Cam", tooltip="The whole circuit, behind a car, or its camera"),

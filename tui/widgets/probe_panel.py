@@ -37,7 +37,7 @@ class ProbePanel(Container, can_focus=True):
         ),
         Binding("down", "turn('speed', -1)", show=False),
         Binding(
-            "left", "head(1)", "Heading", key_display="←→", tooltip="Its heading, from the road's"
+            "left", "head(1)", "Head", key_display="←→", tooltip="Its heading, from the road's"
         ),
         Binding("right", "head(-1)", show=False),
         Binding("comma", "turn('steering', 1)", "Steer", key_display=",.", tooltip="Its steering"),
