@@ -38,8 +38,14 @@ def open_log(
     Unless its `track` is given, that is looked for among `likely` and the user's own.
     """
     path = Path(source).expanduser()
-    if (path / "run.json").exists() or not (path.exists() or path.suffix):
-        return _of_run(open_run(source), track, car)
+    if (path / "run.json").exists():
+        return _of_run(open_run(path), track, car)
+    if not path.exists():
+        try:
+            run = open_run(source)
+        except InputError as error:
+            raise InputError(f"No such file or folder, and {error}") from None
+        return _of_run(run, track, car)
     return _of_deepracer(path.resolve().name, open_bundle(path), track, car, likely)
 
 

@@ -177,7 +177,9 @@ def _choose(
     gaps = action_gaps(grid, grid).astype(np.float32) ** 2
 
     def nearest(commands: Floats) -> list[int]:
-        return list(action_gaps(commands, grid).argmin(axis=1))
+        columns = (commands[:, 0] - angles[0]).round().clip(0, len(angles) - 1)
+        rows = (10 * commands[:, 1] - tenths[0]).round().clip(0, len(tenths) - 1)
+        return list((rows * len(angles) + columns).astype(int))
 
     weights = np.bincount(nearest(needed), minlength=len(grid)) / len(needed)
     weights += 0.2 / len(grid)  # a car that is off its line needs the rest too

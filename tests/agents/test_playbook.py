@@ -39,6 +39,7 @@ def test_the_immediate_reward_follows_the_playbooks_formulas(straight):
     pay = straight["pay"]
     assert pay() == 25**2 + 10 * 10 * 5
     assert pay(steps=3) == 55**2 + 40 * 10 * 5  # unchanged steering, twice doubled
+    assert pay(is_reversed=True, heading=180) == pay()
     s = 5 * np.exp(-0.5)
     assert pay(speed=3.5) == pytest.approx((20 + s) ** 2 + 100 * s)
     h = 10 * np.cos(np.radians(25)) ** 10

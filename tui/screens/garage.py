@@ -185,7 +185,7 @@ class Garage(Page):
         from tui.screens.line import Line
 
         def embed(recipe: Recipe) -> None:
-            self.action_tab("reward")
+            self.call_after_refresh(self.action_tab, "reward")
             self._reward.replace_fitted(self._reward.area.text, **recipe.model_dump())
 
         try:
@@ -223,6 +223,7 @@ class Garage(Page):
     def action_tab(self, tab: str) -> None:
         self.set_focus(None)
         self.query_one(TabbedContent).active = tab
+        self._reward.remove_class("probing")
         self.query(f"#{tab} {TABS[tab][1]}").first().focus()
 
     def save_edits(self) -> bool:

@@ -32,7 +32,7 @@ memory = None
 
 def reward_function(params):
     global memory
-    line = LINES[params["is_reversed"]]
+    line = line_for(params["is_reversed"])
     if memory is None or params["steps"] <= memory.steps:
         memory = Memory(params, line)
     x, y, heading = params["x"], params["y"], params["heading"]
@@ -137,6 +137,14 @@ def follow_line(line, x, y, speed):
             # 8. A curve is cleared: a bonus for its sharpness
             memory.owed["curve"] += tenth_of_a_lap * memory.turning / ALL_TURNS
             memory.turning, memory.straight_speeds = 0.0, memory.straight_speeds + speed
+
+
+def line_for(is_reversed):
+    """If the line was made for the other direction only, it is driven backwards."""
+    if is_reversed not in LINES:
+        rows = reversed(LINES[not is_reversed])
+        LINES[is_reversed] = [(*row[:3], -row[3], *row[6:], *row[4:6]) for row in rows]
+    return LINES[is_reversed]
 
 
 def point_after(line, points):
