@@ -8,6 +8,12 @@ class InputError(Exception):
     """Its message gives the file, the place, the cause and the remedy, and is shown as it is."""
 
 
+def in_words(error: object) -> str:
+    if isinstance(error, OSError):
+        return f"{error.filename or 'hairpin'}: {error.strerror or error}."
+    return str(error)
+
+
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """A sentence that names the nearest choices, with a leading space; empty if none is near."""
     spellings = {choice.casefold(): choice for choice in choices}

@@ -15,7 +15,7 @@ from textual.theme import Theme
 
 from agents.garage.model import Model
 from agents.job import Job
-from tracks.errors import InputError
+from tracks.errors import InputError, in_words
 from tui.game import held_keys
 from tui.screens.dialogs import Ask, Help
 from tui.screens.home import Home
@@ -86,7 +86,7 @@ class HairpinApp(App[None]):
         return job
 
     def complain(self, error: object) -> None:
-        self.notify(str(error), severity="error", timeout=12, markup=False)
+        self.notify(in_words(error), severity="error", timeout=12, markup=False)
 
     def save_model(self, edited: Model) -> None:
         for copy in self.bench.save(edited):
@@ -97,10 +97,8 @@ class HairpinApp(App[None]):
         try:
             self.bench.reload()
             screen = self._screen_for(place)
-        except InputError as error:
+        except (InputError, OSError) as error:
             self.complain(error)
-        except OSError as error:
-            self.complain(f"{error.filename}: {error.strerror}.")
         else:
             if place not in self._visited and not self.is_headless:
                 # A full collection would scan all that the screen has imported, and drop frames.

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from textual.widget import Widget
 
-from tracks.errors import InputError
+from tracks.errors import InputError, in_words
 
 Result = TypeVar("Result")
 _THREAD = ThreadPoolExecutor(1)
@@ -33,10 +33,8 @@ class Latest:
             (work, then), self._waiting = self._waiting, None
             try:
                 result = await asyncio.wrap_future(_THREAD.submit(work))
-            except InputError as error:
-                self._on_error(str(error))
-            except OSError as error:
-                self._on_error(f"{error.filename}: {error.strerror}.")
+            except (InputError, OSError) as error:
+                self._on_error(in_words(error))
             else:
                 if self._owner.is_attached:
                     then(result)

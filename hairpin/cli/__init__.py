@@ -9,7 +9,7 @@ from hairpin.cli import analysis, grid, lineage, logs, models, runs, tracks, wor
 from hairpin.cli.launch import launch
 from hairpin.cli.options import CarOption, TrackOption
 from hairpin.cli.output import fail
-from tracks.errors import InputError
+from tracks.errors import InputError, in_words
 
 app = typer.Typer(
     add_completion=False,
@@ -69,7 +69,5 @@ def drive(
 def main() -> None:
     try:
         app(prog_name="hairpin")
-    except InputError as error:
-        fail(str(error))
-    except OSError as error:
-        fail(f"{error.filename or 'hairpin'}: {error.strerror or error}.")
+    except (InputError, OSError) as error:
+        fail(in_words(error))

@@ -135,10 +135,8 @@ class Runs(Page):
         try:
             if self._run and isinstance(result := deed(self._run), Screen):
                 self.app.push_screen(result)
-        except InputError as error:
+        except (InputError, OSError) as error:
             self.app.complain(error)
-        except OSError as error:
-            self.app.complain(f"{error.filename}: {error.strerror}.")
 
     def action_analyse(self) -> None:
         from tui.screens.analyse import Analyse

@@ -82,11 +82,10 @@ class ProbePanel(Container, can_focus=True):
             return
         self._pose = self._pose or usual_pose(question.model)
         self.query_one("#pose", Readout).show(Content(f"At {self._pose}"))
-        same = self._asked is not None and question[:3] == self._asked[:3]
-        if not (same and self._asked and self._asked.pose == self._pose):
-            self._waiting = question._replace(pose=self._pose, wants_ranking=not same)
-        else:
-            self._waiting = None
+        asked = self._asked
+        is_new = asked is None or question[:3] != asked[:3]
+        question = question._replace(pose=self._pose, wants_ranking=is_new)
+        self._waiting = question if is_new or (asked and asked.pose != self._pose) else None
 
     def _follow(self) -> None:
         if job := self._job:
