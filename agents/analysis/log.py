@@ -14,7 +14,7 @@ from agents.garage.actions import Action, ActionSpace, Continuous, Discrete, Ran
 from agents.garage.convergence import Standing
 from agents.returns import returns_of
 from sim.race.cars import Car
-from sim.race.rules import STEPS_PER_SECOND, Status
+from sim.race.rules import STEPS_PER_SECOND, Status, calls_the_reward
 from tracks.errors import InputError
 from tracks.racing_line import RacingLine, Recipe, racing_line
 from tracks.track import Floats, Track
@@ -150,7 +150,7 @@ def tabulate(
         place=place,
         waypoint=np.searchsorted((track.stations[1:] + track.stations[:-1]) / 2, place),
         is_exit=is_exit & ~(np.roll(is_exit, 1) & follows),
-        is_paid=(status != Status.PREPARE) & (status < Status.PAUSE),
+        is_paid=calls_the_reward(status),
         action=_nearest_actions(steps, space),
         future_reward=_future_rewards(steps, gamma),
     )

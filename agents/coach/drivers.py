@@ -1,6 +1,7 @@
 """Scripted ways to drive, good and bad, and what a reward pays each of them."""
 
-from typing import NamedTuple
+from collections import Counter
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from sim.race.fleet import Fleet
 from sim.race.limits import limits_of
 from sim.race.line_pilot import LinePilot
 from sim.race.reward import RewardHost
-from sim.race.rules import Rules, Status
+from sim.race.rules import Rules, calls_the_reward
 from tracks.racing_line import Recipe, racing_line
 from tracks.track import Floats, Track
 
@@ -73,7 +74,7 @@ class Drivers:
         least, most = table.min(axis=0), table.max(axis=0)
         locks = np.resize([least[0], most[0]], is_leaving.sum())
         rewards, called = [], []
-        components: list[dict[str, float]] = [{} for _ in names]
+        components: list[Any] = [Counter() for _ in names]
         for step in range(MAX_STEPS):
             commands = self._pilot.commands(paces, weaves * (-1) ** (step // WEAVE_STEPS))
             commands[is_leaving, 0] = locks
@@ -82,10 +83,9 @@ class Drivers:
             fleet.step(commands)
             reports["steering_angle"], reports["speed"] = self._space.nearest_commands(commands).T
             rewards.append(host.rewards())
-            called.append((reports["status"] > Status.PREPARE) & (reports["status"] < Status.PAUSE))
+            called.append(calls_the_reward(reports["status"]))
             for index, named in host.components.items():
-                for name, value in named.items():
-                    components[index][name] = components[index].get(name, 0.0) + value
+                components[index].update(named)
             if cars["done"].all():
                 break
 

@@ -85,9 +85,12 @@ def _unit_for(rewards: Floats) -> float:
 def _ranking(drives: dict[str, list[Drive]], gamma: float) -> Ranking:
     paid = np.concatenate([drive.rewards for own in drives.values() for drive in own])
     unit = _unit_for(paid)
-    earnings = {name: _earnings(name, own, gamma, unit) for name, own in drives.items()}
-    crawls = (_earnings(CRAWLING, [drive], gamma, unit) for drive in drives[CRAWLING])
-    earnings[CRAWLING] = max(crawls, key=lambda earned: earned.discounted_return)
+    earnings = {}
+    for name, own in drives.items():
+        # Each crawl is on another line, and the better paid stands for crawling.
+        ways = [[drive] for drive in own] if name == CRAWLING else [own]
+        each = (_earnings(name, way, gamma, unit) for way in ways)
+        earnings[name] = max(each, key=lambda earned: earned.discounted_return)
     outlook, verdict = judge(earnings, 1 - np.unique_counts(paid).counts.max() / len(paid))
     ranked = sorted(earnings.values(), key=lambda earned: -earned.discounted_return)
     return Ranking(ranked, gamma, outlook, verdict)
@@ -136,6 +139,5 @@ def _heat_map(fleet: Fleet, host: RewardHost, pose: Pose) -> HeatMap:
         reports["progress"], reports["sim_time"] = 100 * station / route.length, step * STEP_SECONDS
         reports["speed"], reports["steering_angle"] = pose.speed, pose.steering
         rewards.append(host.rewards())
-    return HeatMap(
-        pose, is_reversed, stations, SIDES, np.array(rewards).T / _unit_for(np.array(rewards))
-    )
+    table = np.array(rewards).T
+    return HeatMap(pose, is_reversed, stations, SIDES, table / _unit_for(table))

@@ -55,15 +55,15 @@ def analyze(
         show("Reading the steps", None)
         whole = open_log(source, load_track(track) if track else None, car)
         other = open_other(against, whole) if against else None
-    logged = _facts(whole.select(selection))
+    logged_reward = float(whole.episodes["reward"][selection.keeps(whole.episodes)].mean())
     if rescore:
         whole = _rescored(whole, rescore)
     study = Study(whole, other, selection)
+    logs = study.logs
     if in_app:
         from hairpin.cli.launch import launch
 
         launch(study=study)
-    logs = study.logs
     for note in whole.notes:
         warn(f"Note: {note}")
     if png:
@@ -76,12 +76,12 @@ def analyze(
     facts = _facts(logs[0]) | {
         "findings": [finding._asdict() for finding in findings],
         "notes": list(whole.notes),
-        "logged_mean_reward": logged["mean_reward"],
+        "logged_mean_reward": logged_reward,
         "against": _facts(logs[1]) if other else None,
     }
     parts = [
         "\n".join(f"{log.name}: {log.summary}" for log in logs),
-        f"As logged, an episode earned {logged['mean_reward']:.4g}." if rescore else "",
+        f"As logged, an episode earned {logged_reward:.4g}." if rescore else "",
         _sectors(*logs),
         "\n".join(f"- {finding.text}" for finding in findings),
     ]

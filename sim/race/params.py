@@ -7,7 +7,7 @@ import numpy as np
 
 from sim.race.fleet import Fleet
 from sim.race.reference import REFERENCE
-from sim.race.rules import Status
+from sim.race.rules import calls_the_reward
 
 Params = dict[str, Any]
 
@@ -56,8 +56,7 @@ class ParamsBuilder:
         """Each car whose last step calls the reward, with a fresh dict of plain Python values."""
         if self._routes != self._fleet.routes:
             self._read_routes()
-        status = self._fleet.reports["status"]
-        called = (status != Status.PREPARE.value) & (status < Status.PAUSE.value)
+        called = calls_the_reward(self._fleet.reports["status"])
         columns = [self._fleet.reports[field].tolist() for field in _REPORTED]
         blanks, lent = self._blanks, self._lent
         of_objects = self._of_objects()

@@ -23,6 +23,11 @@ class Status(IntEnum):
     PARK = 9
 
 
+def calls_the_reward(statuses: Any) -> Any:
+    """For an array of them: every step does, except an episode's first and those spent waiting."""
+    return (statuses != Status.PREPARE.value) & (statuses < Status.PAUSE.value)
+
+
 class Traffic(NamedTuple):
     """The boxes or bots on the road. `traffic` sets them out and moves them."""
 
