@@ -23,8 +23,10 @@ class Job:
         self._sources = sources
         self._worker = Worker(function, *args)
         self._inbox: SimpleQueue[object] = SimpleQueue()
+        self._outbox: SimpleQueue[object] = SimpleQueue()
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
+        threading.Thread(target=self._write, daemon=True).start()
         self.over = False
 
     def __enter__(self) -> Self:
@@ -51,17 +53,23 @@ class Job:
         return messages
 
     def send(self, message: object) -> None:
-        self._worker.send(message)
+        """It never waits, even for a worker that is too busy to listen."""
+        self._outbox.put(message)
 
     def stop(self) -> None:
         """Ask it to save and leave. Its last messages still arrive."""
-        self._worker.hang_up()
+        self._outbox.put(None)
 
     def close(self, patience: float = PATIENCE) -> None:
         self.stop()
         self._reader.join(patience)
         self._worker.process.kill()
         self._reader.join()
+
+    def _write(self) -> None:
+        while (message := self._outbox.get()) is not None:
+            self._worker.send(message)
+        self._worker.hang_up()
 
     def _read(self) -> None:
         explained = False
@@ -70,6 +78,7 @@ class Job:
                 self._inbox.put(message)
                 explained |= isinstance(message, InputError)
             explained = True
+        self.stop()
         log = self._worker.close(patience=2)
         if not explained:
             self._inbox.put(self._cause_of_death(log))

@@ -3,21 +3,15 @@
 import argparse
 import json
 import os
-import pty
 import random
 import re
-import select
-import subprocess
 import tempfile
-import termios
-import time
 from pathlib import Path
 
 import psutil
-from common import HAIRPIN, SEEDS, hairpin, show
+from common import SEEDS, hairpin, show
+from terminal import SYNCHRONISED_OUTPUT_WORKS, Terminal
 
-SYNCHRONISED_OUTPUT_WORKS = b"\x1b[?2026;2$y"
-BEGIN_UPDATE = b"\x1b[?2026h"
 MOVING_CAR = rb"(0\.[1-9]|[1-9]\.\d) m/s"
 CIRCUIT_ROW = re.compile(rb"\x1b\[(\d|[12]\d);1H")
 """The left edge of the upper rows, where nothing but the circuit is drawn."""
@@ -27,49 +21,9 @@ def draws_the_circuit(update):
     return any(row != b"1" for row in CIRCUIT_ROW.findall(update))
 
 
-class Terminal:
-    def __init__(self, size, words, **environment):
-        self.master, slave = pty.openpty()
-        termios.tcsetwinsize(slave, size[::-1])
-        environment |= {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
-        self.process = subprocess.Popen(
-            [*HAIRPIN, *words],
-            stdin=slave, stdout=slave, stderr=slave, env=os.environ | environment,
-        )  # fmt: skip
-        os.close(slave)
-
-    def read(self, seconds, until=None):
-        seen, deadline = bytearray(), time.perf_counter() + seconds
-        while (left := deadline - time.perf_counter()) > 0:
-            if select.select([self.master], [], [], left)[0]:
-                start = max(len(seen) - 40, 0)
-                seen += os.read(self.master, 1 << 20)
-                if until and re.search(until, seen[start:]):
-                    return seen
-        if until:
-            raise TimeoutError(until)
-        return seen
-
-    def seconds_until(self, pattern, keys=b""):
-        started = time.perf_counter()
-        os.write(self.master, keys)
-        self.read(60, pattern)
-        return time.perf_counter() - started
-
-    def frames_per_second(self, seconds, drawn=draws_the_circuit):
-        return sum(map(drawn, self.read(seconds).split(BEGIN_UPDATE))) / seconds
-
-    def megabytes(self):
-        app = psutil.Process(self.process.pid)
-        return sum(p.memory_info().rss for p in (app, *app.children(recursive=True))) / 1e6
-
-    def close(self):
-        os.write(self.master, b"\x11")  # Ctrl-Q
-        try:
-            self.read(30)
-        except OSError:
-            self.process.wait()
-        os.close(self.master)
+def megabytes(terminal):
+    app = psutil.Process(terminal.process.pid)
+    return sum(p.memory_info().rss for p in (app, *app.children(recursive=True))) / 1e6
 
 
 def last_metrics():
@@ -81,21 +35,21 @@ def visit(size, track, seed):
     found = {"headless": hairpin("train", "--track", track, "--seconds", 10, "--seed", seed)}
     terminal = Terminal(size, ["--track", track])
     found["paint"] = terminal.seconds_until("▀".encode())
-    os.write(terminal.master, SYNCHRONISED_OUTPUT_WORKS)
+    terminal.type(SYNCHRONISED_OUTPUT_WORKS)
     terminal.read(1)
     found["moving"] = terminal.seconds_until(MOVING_CAR, b"t")
     terminal.read(2)
     for name, key in (("whole", b""), ("chase", b"c")):
-        os.write(terminal.master, key)
-        found[name] = terminal.frames_per_second(4)
+        terminal.type(key)
+        found[name] = terminal.frames_per_second(4, draws_the_circuit)
 
-    os.write(terminal.master, b"cf")
+    terminal.type(b"cf")
     terminal.read(4)
     before = last_metrics()
-    found["flat fps"] = terminal.frames_per_second(10)
+    found["flat fps"] = terminal.frames_per_second(10, draws_the_circuit)
     after = last_metrics()
     found["flat"] = (after["steps"] - before["steps"]) / (after["seconds"] - before["seconds"])
-    found["memory"] = terminal.megabytes()
+    found["memory"] = megabytes(terminal)
     found["keys"] = []
     for _ in range(15):
         terminal.read(random.uniform(0.2, 0.4))

@@ -2,12 +2,8 @@
 
 import numpy as np
 
-from tracks.layout import fitted_radii, rounded_circuit
+from tracks.layout import MIN_RADIUS, fitted_radii, least_radius, near_misses, rounded_circuit
 from tracks.track import Floats, Track
-
-MIN_RADIUS = 0.7
-MIN_VERGE = 0.4
-"""Metres of grass between any two stretches."""
 
 
 def generate(seed: int | None = None) -> Track:
@@ -19,12 +15,12 @@ def generate(seed: int | None = None) -> Track:
     while True:
         points = _untangled(_scatter(rng, corners))
         radii = fitted_radii(points, rng.uniform(MIN_RADIUS, 2.4, corners))
-        if radii.min() < max(MIN_RADIUS, width / 2 + 0.15):
+        if radii.min() < least_radius(width):
             continue
         longest = np.linalg.norm(points - np.roll(points, 1, axis=0), axis=1).argmax()
         order = np.roll(np.arange(corners), -longest)
         track = rounded_circuit(f"generated-{seed}", points[order], radii[order], width)
-        if _keeps_clear_of_itself(track):
+        if not len(near_misses(track)):
             return track
 
 
@@ -53,11 +49,3 @@ def _untangled(points: Floats) -> Floats:
                     tour[i : j + 1] = reversed(tour[i : j + 1])
                     improved = True
     return points[tour]
-
-
-def _keeps_clear_of_itself(track: Track) -> bool:
-    clearance = track.width + MIN_VERGE
-    along = np.abs(track.stations[:, None] - track.stations)
-    other_stretch = np.minimum(along, track.length - along) > np.pi / 2 * clearance
-    gaps = np.linalg.norm(track.centre[:, None] - track.centre, axis=2)
-    return bool((gaps[other_stretch] >= clearance).all())

@@ -1,10 +1,14 @@
 """Lay out a circuit as a polygon whose corners are rounded to chosen radii."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tracks.track import Floats, Track, cross, distances_along, from_centre_line
 
 WAYPOINT_SPACING = 0.15
+MIN_RADIUS = 0.7
+MIN_VERGE = 0.4
+"""Metres of grass between any two stretches."""
 
 
 def turns(points: Floats) -> Floats:
@@ -37,3 +41,18 @@ def rounded_circuit(name: str, points: Floats, radii: Floats, width: float) -> T
     stations = np.linspace(0, along[-1], round(along[-1] / WAYPOINT_SPACING) + 1)
     centre = np.column_stack([np.interp(stations, along, axis) for axis in outline.T])
     return from_centre_line(name, centre, width / 2, width / 2)
+
+
+def least_radius(width: float) -> float:
+    """That a car can turn in, and that leaves some grass inside the corner."""
+    return max(MIN_RADIUS, width / 2 + 0.15)
+
+
+def near_misses(track: Track) -> NDArray[np.intp]:
+    """Pairs of waypoints, on different stretches of a circuit, with too little grass between."""
+    import shapely  # slow to import, and our own circuits do without it
+
+    clearance, points = track.width + MIN_VERGE, shapely.points(track.centre)
+    pairs = shapely.STRtree(points).query(points, "dwithin", clearance).T
+    along = np.abs(track.metres_between(*track.stations[pairs].T))
+    return np.asarray(pairs[along > np.pi / 2 * clearance])

@@ -4,6 +4,7 @@ import re
 import tomllib
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -18,12 +19,15 @@ from tracks.track import Track
 DEFAULT_TRACK = "Lakeside"
 
 
+def own_designs() -> dict[str, Any]:
+    return tomllib.loads((Path(__file__).parent / "data" / "circuits.toml").read_text("utf-8"))
+
+
 @cache
 def own_circuits() -> dict[str, Track]:
     """Keyed by the name in lower case, easiest first."""
-    designs = tomllib.loads((Path(__file__).parent / "data" / "circuits.toml").read_text("utf-8"))
     circuits = {}
-    for name, design in designs.items():
+    for name, design in own_designs().items():
         corners = np.array(design["corners"], float)
         track = rounded_circuit(name, corners[:, :2], corners[:, 2], design["width"])
         circuits[name.casefold()] = track

@@ -1,5 +1,6 @@
 """A road: its centre line and two borders, in metres and in driving order."""
 
+import hashlib
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -75,6 +76,12 @@ class Track:
         stations = np.linspace(0, self.length, max(round(self.length / 0.25), 2))
         bending = float(np.square(self.curvature(stations)).mean() * self.length / self.width)
         return DIFFICULTIES[int(np.searchsorted([5, 14], bending))]
+
+    @cached_property
+    def digest(self) -> str:
+        """The same for the same road, to the millimetre, whatever it is called."""
+        millimetres = np.floor(np.array([self.centre, self.left, self.right]) * 1000 + 1 / np.pi)
+        return hashlib.sha256(millimetres.astype("<i8").tobytes()).hexdigest()[:16]
 
     @property
     def summary(self) -> str:

@@ -3,6 +3,7 @@
 import gc
 from collections.abc import Iterable, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 from rich.segment import Segment
 from rich.style import Style
@@ -21,6 +22,9 @@ from tui.screens.dialogs import Ask, Help
 from tui.screens.home import Home
 from tui.screens.page import Page
 from tui.workbench import Workbench
+
+if TYPE_CHECKING:
+    from agents.racing.plan import RacePlan
 
 THEME = Theme(
     name="hairpin",
@@ -122,9 +126,26 @@ class HairpinApp(App[None]):
 
                 return GridLab()
             case "drive":
-                from tui.screens.drive import Drive
+                return self._race_page(self.bench.time_trial())
+            case "planned":
+                assert self.bench.race
+                return self._race_page(self.bench.race)
+            case "race":
+                from tui.screens.line_up import LineUp
 
-                return Drive()
+                return LineUp()
+            case "records":
+                from tui.screens.records import Records
+
+                return Records(self.bench.time_trial().board)
+            case "career":
+                from tui.screens.career import Career
+
+                return Career()
+            case "draw":
+                from tui.screens.circuit_editor import CircuitEditor
+
+                return CircuitEditor()
             case "runs":
                 from tui.screens.runs import Runs
 
@@ -144,6 +165,15 @@ class HairpinApp(App[None]):
         if place == "resume":
             return Train(latest_run(), is_bench_model=False)
         return Train(create_run(self.bench.model, [self.bench.track]))
+
+    def _race_page(self, plan: "RacePlan") -> Page:
+        from tui.screens.drive import Drive
+        from tui.screens.replay import Replay
+
+        return Replay(plan) if plan.player is None else Drive(plan)
+
+    def start_race(self, plan: "RacePlan") -> None:
+        self.push_screen(self._race_page(plan))
 
     def action_open_logs(self) -> None:
         sources: list[str] = []

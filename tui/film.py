@@ -5,24 +5,34 @@ from collections import deque
 
 import numpy as np
 
-from agents.garage.messages import CLIP_STEPS, FRAME_FIELDS, LIVE_PACE, Frame
-from sim.race.rules import STEPS_PER_SECOND, Traffic
-from sim.race.sensors import Images, Readings, Sensors, ray_metres
+from agents.garage.messages import CLIP_STEPS, FRAME_FIELDS, LIVE_PACE, Exits, Frame, NewBest
+from agents.garage.run import Run
+from sim.race.rules import STEPS_PER_SECOND
+from sim.race.sensors import Images, Readings, ray_metres
 from sim.render import palette
+from sim.render.chase import Chase
+from sim.render.lens import Lens
+from sim.render.overview import Overview
 from sim.render.ray_view import ray_ends
-from sim.render.scene import Scene, Sprite, between, lapping
+from sim.render.scene import Scene, Sprite, between, lapping, object_sprites
 from tracks.track import Floats
 
 EPISODE = FRAME_FIELDS.index("episode")
 TRAIL_STEPS = 7
+CARS_PER_METRE = 0.6
 EXIT_SECONDS, MAX_EXITS = 4.0, 120
 SLACK_FRAMES = 6
 """Live frames come unevenly. With more than this many waiting, playback hurries."""
 
 
+def cameras_for(run: Run) -> tuple[type[Overview | Chase | Lens], ...]:
+    return (Overview, Chase, Lens)[: 2 + bool(run.architecture.sensors.eyes)]
+
+
 class Film:
-    def __init__(self, sensors: Sensors, traffic: Traffic) -> None:
-        self._sensors, self._traffic = sensors, traffic
+    def __init__(self, run: Run) -> None:
+        self._sensors, self._traffic = run.architecture.sensors, run.record.settings.traffic()
+        self._most_cars = int(8 + run.tracks[0].length * CARS_PER_METRE)
         self.followed = 0
         self.ghost: Floats | None = None
         self._waiting: deque[Frame] = deque(maxlen=CLIP_STEPS + SLACK_FRAMES)
@@ -30,11 +40,15 @@ class Film:
         self._exits: deque[tuple[float, float, float]] = deque(maxlen=MAX_EXITS)
         self._share = self._ghost_step = 0.0
 
-    def add(self, frame: Frame) -> None:
-        self._waiting.append(frame)
-
-    def add_exits(self, places: Floats) -> None:
-        self._exits.extend((x, y, time.monotonic()) for x, y in places.tolist())
+    def receive(self, message: object) -> None:
+        """Anything that the trainer says."""
+        match message:
+            case Frame():
+                self._waiting.append(message)
+            case Exits(places):
+                self._exits.extend((x, y, time.monotonic()) for x, y in places.tolist())
+            case NewBest(_, path):
+                self.ghost = path
 
     def skip_ahead(self) -> None:
         self._waiting.clear()
@@ -77,8 +91,8 @@ class Film:
         sight = self._shown[-1].sight
         return (sight.image, sight.saliency) if sight and sight.car == self.followed else None
 
-    def scene(self, most_cars: int) -> Scene:
-        """The followed car, the ghost, and up to `most_cars` others."""
+    def scene(self, seconds: float) -> Scene:
+        """The followed car, the ghost, and as many others as suit the track."""
         tables = np.array([frame.table for frame in self._shown])
         same_episode = tables[:, :, EPISODE] == tables[-1, :, EPISODE]
         tables = np.where(same_episode[..., None], tables, tables[-1])
@@ -88,7 +102,7 @@ class Film:
             x, y, yaw = poses[car]
             return Sprite(x, y, yaw, colour, tables[:-1, car, :2])
 
-        others = [car for car in range(min(most_cars, len(poses))) if car != self.followed]
+        others = [car for car in range(min(self._most_cars, len(poses))) if car != self.followed]
         cars = [sprite(car, palette.SWARM[car % len(palette.SWARM)]) for car in others]
         # Where objects differ from car to car, the ghost would be seen to drive through them.
         has_own_objects = self._traffic.randomized or self._traffic.are_bots
@@ -99,9 +113,5 @@ class Film:
         exits = np.array(self._exits).reshape(-1, 3)
         exits[:, 2] = 1 - (time.monotonic() - exits[:, 2]) / EXIT_SECONDS
         rays = None if self._sensors.eyes else ray_ends(cars[-1], self.rays())
-        is_box = not self._traffic.are_car_sized
-        objects = [
-            Sprite(x, y, yaw, palette.BOX if is_box else palette.BOT, is_box=is_box)
-            for x, y, yaw in self._shown[-1].objects[self.followed].tolist()
-        ]
-        return Scene(cars, exits[exits[:, 2] > 0], rays, objects, self.sight())
+        objects = object_sprites(self._shown[-1].objects[self.followed], self._traffic)
+        return Scene(cars, exits[exits[:, 2] > 0], rays, objects, self.sight(), seconds=seconds)

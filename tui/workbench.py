@@ -5,21 +5,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from agents.garage.model import Model, load_model, new_model
-from sim.race.cars import Car
+from sim.race.cars import CARS
 from tracks.errors import InputError
 from tracks.library import DEFAULT_TRACK, load_track
 from tracks.storage import data_home
 
 if TYPE_CHECKING:
     from agents.analysis.study import Study
+    from agents.racing.plan import RacePlan
     from agents.tabular.lab import Lab
 
 
 class Workbench:
     def __init__(self, model: Path | None = None, track: str | None = None) -> None:
-        self.best_laps: dict[tuple[str, str, bool], float] = {}
-        """The player's, since the app opened, by track, car and direction."""
-        self.drive_car: tuple[str, Car] | None = None
+        self.race: RacePlan | None = None
+        """The last that was set up."""
         self.lab: Lab | None = None
         self.study: Study | None = None
         own = data_home() / "models" / "starter"
@@ -35,6 +35,14 @@ class Workbench:
             if track:
                 raise
             self.track, self.notice = load_track(DEFAULT_TRACK), str(error)
+
+    def time_trial(self) -> "RacePlan":
+        """The player and their ghost, on this track and in the model's car."""
+        from agents.racing.choices import load_preferences
+        from agents.racing.plan import Ghost, Player, RacePlan
+
+        entrants = Ghost(), Player(load_preferences().name)
+        return RacePlan(self.track, self.model.car, CARS[self.model.car], entrants)
 
     def open_model(self, path: Path) -> None:
         self.model = load_model(path)

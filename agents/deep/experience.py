@@ -29,6 +29,15 @@ class Batch:
 
 
 @dataclass
+class Demonstration:
+    """What a person saw and did, with a row for each step."""
+
+    observations: Observations
+    targets: NDArray[np.float32]
+    """The odds of each action; or a steering and a speed, each from -1 to 1."""
+
+
+@dataclass
 class LearnerState:
     """All that a learner needs to carry on."""
 

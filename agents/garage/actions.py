@@ -14,6 +14,7 @@ from tracks.validation import validated
 
 MIN_ACTIONS, MAX_ACTIONS = 2, 500
 DEFAULT_PROPOSED, MAX_PROPOSED = 17, 100
+TARGET_SPREAD = 5.0
 STEERING_LIMITS, SPEED_LIMITS = (-180, 180), (0, 100)
 
 
@@ -157,6 +158,12 @@ class Discrete:
     def nearest_commands(self, commands: Floats) -> Floats:
         return self.commands(action_gaps(commands, self.table).argmin(axis=1))
 
+    def targets(self, commands: Floats) -> Floats:
+        """Odds for each action, highest for those nearest to the command."""
+        squares = np.square(action_gaps(commands, self.table) / TARGET_SPREAD)
+        odds = np.exp((squares.min(axis=1, keepdims=True) - squares) / 2)
+        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
 
 class Continuous:
     """The same for ranges, whose landmarks are a grid."""
@@ -185,6 +192,11 @@ class Continuous:
 
     def nearest_commands(self, commands: Floats) -> Floats:
         return np.asarray(commands.clip(self._low, self._high))
+
+    def targets(self, commands: Floats) -> Floats:
+        """The choices that give these commands."""
+        shares = (self.nearest_commands(commands) - self._low) / (self._high - self._low)
+        return np.asarray(2 * shares - 1)
 
 
 ActionSpace = Discrete | Continuous

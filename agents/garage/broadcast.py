@@ -12,10 +12,12 @@ from agents.garage.messages import (
     FILMED_CARS,
     FRAME_FIELDS,
     LIVE_PACE,
+    Driving,
     Follow,
     Frame,
     Pace,
     Sight,
+    WhoDrives,
 )
 from agents.worker import Channel
 from sim.race.fleet import Fleet
@@ -35,6 +37,7 @@ class Broadcast:
         self._step = self._clip_ends = self._followed = 0
         self._due = self._next_clip = 0.0
         self.paused_seconds = 0.0
+        self.driving: Driving | None = None
         threading.Thread(target=self._listen, daemon=True).start()
 
     def raise_if_stopped(self) -> None:
@@ -91,6 +94,8 @@ class Broadcast:
                         self._pace, self._due = times, time.perf_counter()
                     case Follow(car):
                         self._followed = car
+                    case WhoDrives() if self.driving:
+                        self._channel.send(self.driving)
                 self._next_clip = 0.0
                 self._changed.set()
         self._hung_up = True

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
+from agents.deep.architecture import Weights
 from sim.race.sensors import Images, Readings
 from tracks.track import Floats
 
@@ -62,6 +63,17 @@ class Follow:
     """Film what this one of the filmed cars sees."""
 
     car: int
+
+
+class WhoDrives:
+    """Answered with Driving, even during a pause."""
+
+
+class Driving(NamedTuple):
+    """The weights that the fleet is driving with, and the steps that they were learned from."""
+
+    weights: Weights
+    steps: int
 
 
 class Preparing(NamedTuple):

@@ -4,9 +4,12 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
+from io import BytesIO
 from itertools import count
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from agents.deep.architecture import Architecture, for_new_actions, for_new_rays
 from agents.deep.experience import LearnerState
@@ -20,6 +23,8 @@ from agents.garage.model import Model
 from agents.garage.run import Record, Run, runs_home
 from agents.garage.settings import Settings
 from agents.rewards.line_block import origin_of
+from sim.race.cars import Car
+from sim.race.recording import Lap
 from sim.usercode.faults import REWARD_FILE
 from sim.usercode.source import parse
 from tracks.errors import InputError
@@ -34,11 +39,12 @@ def create_run(
     tracks: Sequence[Track],
     *,
     seed: int = 0,
-    car: str | None = None,
+    car: str | tuple[str, Car] | None = None,
     sensor: str | None = None,
     tuned: bool = False,
     overrides: Mapping[str, Any] | None = None,
     start_from: Run | None = None,
+    lessons: Sequence[Lap] = (),
     out: Path | None = None,
 ) -> Run:
     """Check everything that can be checked without running the reward, then write the folder."""
@@ -51,7 +57,7 @@ def create_run(
     if parent and not car:
         car, handling = parent.car, parent.handling
     else:
-        car, handling = load_car(car or model.car)
+        car, handling = car if isinstance(car, tuple) else load_car(car or model.car)
     sensors = [SENSORS[sensor]] if sensor else parent.sensor if parent else model.metadata.sensor
     ignored = set(Hyperparameters.model_fields) if tuned else None
     given = model.settings.model_dump(exclude_unset=True, exclude=ignored) | overrides
@@ -79,6 +85,9 @@ def create_run(
     for index, track in enumerate(tracks):
         write_atomically(run.folder / "tracks" / f"{index}.npy", npy_bytes(track))
     run.tracks = list(tracks)  # with their notes, which the files do not hold
+    if lessons:
+        np.save(content := BytesIO(), np.concatenate([lap.moments for lap in lessons]))
+        write_atomically(run.lessons, content.getvalue())
     if inherited:
         inherited.save(run.checkpoint_path("last"))
     run.note()

@@ -32,7 +32,7 @@ FORMAT = 1
 LOCK_FILE = ".lock"
 RUN_ENTRIES = (
     *("run.json", "model", "tracks", "checkpoints", "metrics.jsonl", "episodes"),
-    *("earlier_rewards", "printed.log", LOCK_FILE),
+    *("earlier_rewards", "printed.log", "lessons.npy", LOCK_FILE),
 )
 
 
@@ -128,6 +128,11 @@ class Run:
     @property
     def reels(self) -> Path:
         return self.folder / "episodes"
+
+    @property
+    def lessons(self) -> Path:
+        """If it exists, the person's laps that the first weights were copied from."""
+        return self.folder / "lessons.npy"
 
     def checkpoint_path(self, name: str) -> Path:
         return self.folder / "checkpoints" / f"{name}.safetensors"

@@ -24,12 +24,15 @@ from agents.garage.broadcast import Broadcast
 from agents.garage.checkpoint import Checkpoint, Tally
 from agents.garage.convergence import Convergence
 from agents.garage.curriculum import Curriculum
+from agents.garage.demonstration import demonstration
 from agents.garage.evaluation import Qualifying
 from agents.garage.logbook import Logbook
 from agents.garage.messages import (
+    Driving,
     Exits,
     Metrics,
     NewBest,
+    Preparing,
     Printed,
     Progress,
     Score,
@@ -83,7 +86,7 @@ class Trainer:
         self._convergence.add(run.metrics())
         # A run that had converged is given as long again to prove otherwise.
         self._earliest_stop = self._tally.iterations + settings.converged_after
-        self._device = "cpu"
+        self._device, self._has_learner = "cpu", False
         self._output = guard.capture_output()
 
         self._learning: tuple[Tally, Iteration] | None = None
@@ -102,12 +105,20 @@ class Trainer:
     def connect_learner(self) -> None:
         run = self._run
         self._policy = self._policy_of(self._last)  # a camera's loads torch, as the learner does
-        self._learner.send(
-            (self._last.learner, run.architecture, run.record.settings, self._learner_seed)
-        )
-        self._device = self._learner.receive()
-        if isinstance(self._device, InputError):
-            raise self._device
+        lessons = None
+        if run.lessons.exists() and not run.checkpoint_path("last").exists():
+            self._channel.send(Preparing("Learning from your laps", 0.9))
+            lessons = demonstration(run)
+        settings, seed = run.record.settings, self._learner_seed
+        self._learner.send((self._last.learner, run.architecture, settings, seed, lessons))
+        if isinstance(answer := self._learner.receive(), InputError):
+            raise answer
+        self._device, self._last.learner = answer
+        self._has_learner = True
+        if lessons:
+            self._unsaved["history/0"] = self._unsaved["best"] = self._last.for_driving()
+            if self._consider(self._last)[0].clean_share:
+                self._tally.first_lap_seconds = self._last.tally.first_lap_seconds = 0.0
         if run.checkpoint_path("best").exists():
             best = run.checkpoint("best")
             if best.tally.reward_digest == self._tally.reward_digest:
@@ -121,6 +132,7 @@ class Trainer:
         next_save = self._seconds() + SAVE_SECONDS
         while not (spent := self._spent()):
             self._policy = self._policy_of(self._last)
+            self._broadcast.driving = Driving(self._last.learner.weights, self._last.tally.steps)
             iteration = self._rollout.collect(self._policy, self._tally.steps, self._after_step)
             self._take_update()
             self._start_update(iteration)
@@ -270,7 +282,10 @@ class Trainer:
     def _save(self) -> None:
         run = self._run
         run.append_metrics(self._unsaved_rows)
-        for name, checkpoint in (self._unsaved | {"last": self._last}).items():
+        is_untaught = run.lessons.exists() and not self._has_learner
+        for name, checkpoint in (
+            self._unsaved | ({} if is_untaught else {"last": self._last})
+        ).items():
             checkpoint.save(run.checkpoint_path(name))
         self._unsaved_rows, self._unsaved = [], {}
         self._recorder.save()

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from hairpin.cli import analysis, grid, lineage, logs, models, runs, tracks, workshop
+from hairpin.cli import analysis, grid, lineage, logs, models, racing, runs, tracks, workshop
 from hairpin.cli.launch import launch
-from hairpin.cli.options import CarOption, TrackOption
+from hairpin.cli.options import TrackOption
 from hairpin.cli.output import fail
 from tracks.errors import InputError, in_words
 
@@ -27,6 +27,10 @@ for command in (
 ):
     app.command()(command)
 app.command("eval")(runs.evaluate)
+app.command()(racing.drive)
+app.command()(racing.race)
+app.command()(racing.records)
+app.command()(racing.career)
 app.command()(analysis.analyze)
 app.command("analyse", hidden=True)(analysis.analyze)
 app.command()(logs.export)
@@ -55,15 +59,6 @@ def open_app(
         raise InputError(
             f"Give options after the command: `hairpin {context.invoked_subcommand} ...`."
         )
-
-
-@app.command()
-def drive(
-    track: Annotated[str | None, typer.Argument(help="A name or a file.")] = None,
-    car: CarOption = None,
-) -> None:
-    """Drive a track yourself."""
-    launch(track=track, place="drive", car=car)
 
 
 def main() -> None:

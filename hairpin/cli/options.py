@@ -15,6 +15,7 @@ Command = TypeVar("Command", bound=Callable[..., None])
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object on stdout.")]
 PngOption = Annotated[Path | None, typer.Option(help="Draw it in this new file.")]
+WindowOption = Annotated[bool, typer.Option("--window", help="Show it in a real window.")]
 TrackOption = Annotated[str | None, typer.Option(help="A track's name or file.")]
 CarOption = Annotated[
     str | None,

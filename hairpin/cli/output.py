@@ -64,6 +64,7 @@ def progress_bar() -> Iterator[Callable[[str, float | None], None]]:
 def follow(job: "Job", kind: type[Result]) -> Result:
     """Show a job's progress until it sends its result."""
     from agents.garage.messages import Preparing
+    from agents.racing.messages import Unrecorded
 
     with job, progress_bar() as show:
         for message in job:
@@ -71,6 +72,8 @@ def follow(job: "Job", kind: type[Result]) -> Result:
                 return message
             if isinstance(message, Preparing):
                 show(*message)
+            elif isinstance(message, Unrecorded):
+                warn(f"Note: {message}")
             elif isinstance(message, InputError):
                 raise message
     raise InputError("The worker ended with no result.")

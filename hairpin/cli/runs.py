@@ -3,6 +3,8 @@
 import shlex
 import signal
 import statistics
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -17,6 +19,7 @@ from hairpin.cli.options import (
     SensorOption,
     TemplateOption,
     TrackOption,
+    WindowOption,
     given,
     with_setting_flags,
 )
@@ -26,7 +29,11 @@ from tracks.validation import validated
 
 if TYPE_CHECKING:
     from agents.garage.messages import Summary
+    from agents.garage.model import Model
+    from agents.garage.run import Run
     from agents.job import Job
+    from sim.race.recording import Lap
+    from tracks.track import Track
 
 RESUME_SETTINGS = ("device", "stop_when_converged", "converged_after")
 
@@ -53,12 +60,17 @@ def train(
     start_from: Annotated[
         str | None, typer.Option("--from", metavar="RUN", help="Start from its best weights.")
     ] = None,
+    from_laps: Annotated[
+        bool, typer.Option("--from-laps", help="Start by copying the laps that you have driven.")
+    ] = False,
+    window: WindowOption = False,
     resume: Annotated[str | None, typer.Option(metavar="RUN", help="Carry this run on.")] = None,
     as_json: JsonOption = False,
     **settings: object,
 ) -> None:
     """Train a model. Ctrl-C stops, and keeps the run."""
     from agents.garage.check import substitutions
+    from agents.garage.messages import FLAT_OUT, LIVE_PACE
     from agents.garage.model import load_model, new_model
     from agents.garage.new_run import create_run
     from agents.garage.run import Budget, open_run
@@ -70,7 +82,7 @@ def train(
     if resume:
         allowed = given({name: settings.pop(name) for name in RESUME_SETTINGS})
         changes = model, track, car, tuned, sensor, template, out, start_from, given(settings)
-        if any(changes) or seed is not None:
+        if any(changes) or from_laps or seed is not None:
             raise InputError(
                 "--resume carries a run on as it was, and takes only --steps, --seconds, --device "
                 "and the flags of convergence. "
@@ -81,6 +93,10 @@ def train(
             with run.locked():
                 run.note(settings=validated(Settings, run.record.settings.model_dump() | allowed))
     else:
+        if start_from and from_laps:
+            raise InputError(
+                "A run starts from a run's weights or from your laps. Give one of them."
+            )
         parent = open_run(start_from) if start_from else None
         if model:
             chosen = load_model(model, template)
@@ -103,13 +119,18 @@ def train(
             tuned=tuned,
             overrides=given(settings),
             start_from=parent,
+            lessons=_own_laps(chosen, tracks[0], car, given(settings)) if from_laps else (),
             out=out,
         )
         if run.model.sources != chosen.sources:
             warn(f"Note: the run's copy of the reward has its line made for {tracks[0].name}.")
     try:
-        with start_training(run, plan_budget(run, steps, seconds)) as job:
-            summary = _follow(job)
+        budget = plan_budget(run, steps, seconds)
+        with (
+            _window_on(run) if window else nullcontext() as shown,
+            start_training(run, budget, LIVE_PACE if shown else FLAT_OUT, bool(shown)) as job,
+        ):
+            summary = _follow(job, _relayed(job, shown) if shown else job)
     except InputError as error:
         raise InputError(f"{error}\nThe run is kept in {run.folder}") from None
     if (run.folder / "printed.log").exists():
@@ -117,7 +138,43 @@ def train(
     report(as_json, asdict(summary), _describe(summary))
 
 
-def _follow(job: "Job") -> "Summary":
+def _own_laps(
+    model: "Model", track: "Track", car: str | None, overrides: dict[str, object]
+) -> list["Lap"]:
+    from agents.garage.cars import load_car
+    from agents.racing.choices import load_preferences
+    from agents.racing.plan import board_of
+    from agents.racing.records import teaching_laps
+
+    is_reversed = bool(overrides.get("reverse_direction", model.settings.reverse_direction))
+    board = board_of(track, *load_car(car or model.car), is_reversed)
+    return teaching_laps(board, load_preferences().name)
+
+
+@contextmanager
+def _window_on(run: "Run") -> Iterator["Job | None"]:
+    from agents.garage.messages import LIVE_PACE
+    from tui.window.opening import Opened, open_training_window
+
+    with open_training_window(run, LIVE_PACE) as window:
+        if not (is_open := isinstance(first := next(iter(window)), Opened)):
+            warn(str(first))
+        yield window if is_open else None
+
+
+def _relayed(job: "Job", window: "Job") -> Iterator[object]:
+    """The trainer's messages, which the window gets too. Closing the window stops the training."""
+    while not job.over:
+        for message in job.poll(wait=0.02):
+            window.send(message)
+            yield message
+        for order in window.poll():
+            job.send(order)
+        if window.over:
+            job.stop()
+
+
+def _follow(job: "Job", messages: Iterable[object]) -> "Summary":
     from agents.garage.messages import NewBest, Preparing, Progress, Summary, Widened
 
     def stop(*_: object) -> None:
@@ -127,7 +184,7 @@ def _follow(job: "Job") -> "Summary":
     summary, best, previous_handler = None, "", signal.signal(signal.SIGINT, stop)
     try:
         with progress_bar() as show:
-            for message in job:
+            for message in messages:
                 match message:
                     case Preparing(stage, share):
                         show(stage, share)

@@ -87,14 +87,11 @@ def generate(
 ) -> None:
     """Make a random circuit. Its name, generated-SEED, works wherever a track's does."""
     from tracks import generator
-    from tracks.formats import npy_bytes
-    from tracks.storage import write_atomically
+    from tracks.drawing import export_track
 
     track = generator.generate(seed)
     if out:
-        if out.exists() or out.suffix.lower() != ".npy":
-            raise InputError(f"{out}: name a new file that ends in .npy.")
-        write_atomically(out, npy_bytes(track))
+        export_track(track, out)
     _show(track, as_json)
 
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from sim.jit import Records
 from sim.race.camera import Camera
-from sim.race.cars import Car
+from sim.race.cars import LENGTH, WIDTH, Car
 from sim.race.geometry import place_cars
 from sim.race.lidar import lidar_readings, scan
 from sim.race.rays import read_objects, read_rays
@@ -78,16 +79,43 @@ class Fleet:
         self.episodes_started = start_episodes(
             self.cars, self.episodes_started, self.rules, self.roads.routes, self.roads.sections
         )
-        self._look()
+        self._update_traffic()
+        self.look()
 
     def step(self, commands: Floats) -> None:
         """`commands` holds a row of (steering in degrees, speed in m/s) for each car."""
+        self.drive(commands)
+        self.look()
+
+    def drive(self, commands: Floats) -> None:
+        """A step that leaves the sensors unread."""
         if commands.shape != (len(self), 2):
             raise ValueError(f"Expected commands of shape {(len(self), 2)}, not {commands.shape}.")
         if self.objects.size:
             self.reported_objects.view(np.uint8)[:] = self.objects.view(np.uint8)  # the quick way
         step_cars(self.cars, self.reports, commands, self.model, self.rules, *self.roads[:2])
-        self._look()
+        self._update_traffic()
+
+    def look(self, rivals: Records | None = None) -> None:
+        """Read the sensors of the cars that have moved. `rivals` are other fleets' cars.
+
+        Each of these kernels is compiled only for a race that needs it.
+        """
+        cars, sensors, (images, readings) = self.cars, self.sensors, self.observations
+        objects, outlines = self.objects, self._outlines
+        if rivals is not None and len(rivals):
+            objects, outlines = self._with_rivals(rivals)
+        if sensors.eyes:
+            self._camera.shoot(cars, objects, images)
+        else:
+            read_rays(cars, self.model, *self.roads, readings)
+            if sensors.sees_objects:
+                read_objects(cars, outlines, readings)
+        if sensors.lidar:
+            length, width = self._blocks[:, :2].max(axis=0)
+            scan(cars, objects, length, width, self.scans)
+            readings[:, -sensors.lidar_size :] = lidar_readings(self.scans, sensors)
+        self._unseen[:] = False
 
     def place(self, poses: Floats) -> None:
         """Put the cars anywhere, in place of a step, and report them as driving there.
@@ -99,7 +127,8 @@ class Fleet:
         cars["status"], cars["step_seconds"] = Status.IN_PROGRESS, STEP_SECONDS
         self._unseen[:] = True
         if self.objects.size:
-            self._look()
+            self._update_traffic()
+            self.look()
             self.reported_objects[:] = self.objects
         self.reports.view(np.uint8)[:] = cars.view(np.uint8)
 
@@ -122,19 +151,20 @@ class Fleet:
         if self.sensors.eyes:
             self._camera = Camera(self.sensors, self.routes[::2], self._blocks)
 
-    def _look(self) -> None:
-        """Each of these kernels is compiled only for a race that needs it."""
-        cars, sensors, (images, readings) = self.cars, self.sensors, self.observations
+    def _update_traffic(self) -> None:
         if self.objects.size:
-            update_traffic(cars, self.objects, self._outlines, self.rules.traffic, *self.roads[:2])
-        if sensors.eyes:
-            self._camera.shoot(cars, self.objects, images)
-        else:
-            read_rays(cars, self.model, *self.roads, readings)
-            if sensors.sees_objects:
-                read_objects(cars, self._outlines, readings)
-        if sensors.lidar:
-            length, width = self._blocks[:, :2].max(axis=0)
-            scan(cars, self.objects, length, width, self.scans)
-            readings[:, -sensors.lidar_size :] = lidar_readings(self.scans, sensors)
-        self._unseen[:] = False
+            traffic = self.rules.traffic
+            update_traffic(self.cars, self.objects, self._outlines, traffic, *self.roads[:2])
+
+    def _with_rivals(self, rivals: Records) -> tuple[Records, Floats]:
+        others = np.zeros((len(self), len(rivals)), OBJECT_STATE)
+        others["x"], others["y"], others["yaw"] = (
+            rivals[f] for f in ("centre_x", "centre_y", "yaw")
+        )
+        corners = np.array(OUTLINE) @ [LENGTH / 2, WIDTH / 2 * 1j]
+        corners = corners * np.exp(1j * others["yaw"])[..., None]
+        corners += (others["x"] + 1j * others["y"])[..., None]
+        return (
+            np.concatenate([self.objects, others], axis=1, dtype=OBJECT_STATE),
+            np.concatenate([self._outlines, np.stack([corners.real, corners.imag], -1)], axis=1),
+        )

@@ -48,6 +48,7 @@ class LinePilot:
         # Slow wheels are told more than is wanted, until they get there.
         wheels = (np.degrees(cars["wheel_angle"]) - model.steering_trim) / model.steering_gain
         steering += 2 * model.steering_lag * (steering - wheels)
+        station = station if self._track.closed else station.clip(0)  # a grid lies before its start
         wanted = np.minimum(
             *(self._at(self._speeds, station + s) for s in (0.5, 0.2 + 0.2 * speed))
         )

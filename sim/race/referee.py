@@ -9,7 +9,6 @@ from sim.race.rules import (
     IMMOBILE_METRES,
     MAX_STEPS,
     REVERSING_STEPS,
-    STEP_SECONDS,
     Rules,
     Status,
 )
@@ -70,7 +69,7 @@ def step_cars(
         if car.done:
             continue
 
-        seconds = STEP_SECONDS + rules.jitter * (2 * uniform(car) - 1)
+        seconds = rules.step_seconds + rules.jitter * (2 * uniform(car) - 1)
         if car.status == Status.PAUSE.value:
             seconds = min(seconds, car.penalty_left)
             car.penalty_left -= seconds

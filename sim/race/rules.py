@@ -61,6 +61,7 @@ class Rules(NamedTuple):
     start_advance: float = 0.05
     reverse_direction: bool = False
     alternate_direction: bool = False
+    step_seconds: float = STEP_SECONDS
     jitter: float = 0.02
     immobile_steps: int = 15
     varied_light: bool = False

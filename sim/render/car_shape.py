@@ -27,6 +27,8 @@ _CAR: list[Block] = [
     (-0.145, 0, 0.04, WIDTH - 0.01, 0.095, 0.11, None),
 ]
 _SIDES_THEN_TOP = np.array([(0, 1, 5, 4), (1, 2, 6, 5), (2, 3, 7, 6), (3, 0, 4, 7), (4, 5, 6, 7)])
+TOPS = slice(4, None, 5)
+"""Of a shape's faces."""
 _SHADES = (0.3, 0.45, 0.3, 0.45, 0)
 
 

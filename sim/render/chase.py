@@ -1,7 +1,7 @@
 """The views from behind a car and from inside it, in perspective."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -11,32 +11,35 @@ from sim.race.sensors import CAMERA_AHEAD, CAMERA_HEIGHT
 from sim.render import palette, scenery
 from sim.render.car_shape import shape_of
 from sim.render.overview import Overview
-from sim.render.scene import Pixels, Scene, Size, Sprite, new_surface, to_pixels
+from sim.render.scene import Scene, Size, Sprite, View, new_surface
 from tracks.track import Floats, Track, cross
 
-SUPERSAMPLING = 2
+RIVALS_BEHIND = 0.6
+GHOST_FADING = 120
+"""How much of what lies behind a ghost shows through it, out of 255."""
 FAR = 28.0
 SKY_BANDS = 12
 RAY_ON_ROAD = palette.mix(palette.ASPHALT[0], palette.RAY, 0.45)
 
 
-class Chase:
+class Chase(View):
     EYE_HEIGHT, EYE_BEHIND = 0.8, 1.6
     ZOOM = 1.52
     """The focal length, in heights of the picture below the horizon."""
     NEAR = 0.3
     """This is far below the picture's edge, so nearer corners can just be moved out to it."""
-    SWING = 0.3
-    """The share of the way that the camera turns towards the car's heading in each frame."""
+    SWING_SECONDS = 0.093
+    """The time constant with which the camera turns towards the car's heading."""
 
     def __init__(
         self, track: Track, size: Size, horizon: float = 0.2, minimap: bool = True
     ) -> None:
         """`horizon` is the share of the picture that is sky."""
-        self.size = size
-        self._width, self._height = (side * SUPERSAMPLING for side in size)
+        super().__init__(size)
+        self._zoom = 2 if self._is_small else 1
+        self._width, self._height = (side * self._zoom for side in size)
         self._surface = new_surface((self._width, self._height))
-        self._horizon = round(size[1] * horizon / 2) * 2 * SUPERSAMPLING
+        self._horizon = round(size[1] * horizon / 2) * 2 * self._zoom
         self._focal = (self._height - self._horizon) * self.ZOOM
         self._layers = scenery.ground(track, paint_width=0.045, dashed=True)
         self._middles = [layer.polygons.mean(axis=1) for layer in self._layers]
@@ -44,28 +47,30 @@ class Chase:
         self._eye, self._yaw = np.full(2, np.inf), 0.0
         self._minimap = _Minimap(track, size) if minimap else None
 
-    def draw(self, scene: Scene) -> Pixels:
+    def _paint(self, scene: Scene) -> pygame.Surface:
         followed = scene.cars[-1]
-        self._follow(followed)
+        self._follow(followed, scene.seconds)
         self._draw_sky()
-        self._draw_ground()
+        self._draw_ground(scene)
         if scene.ray_ends is not None:
             origin = self._project(np.array([followed.x, followed.y])).tolist()
             for end in self._project(scene.ray_ends).tolist():
                 pygame.draw.line(self._surface, RAY_ON_ROAD, origin, end)
-                pygame.draw.circle(self._surface, palette.RAY, end, SUPERSAMPLING)
+                pygame.draw.circle(self._surface, palette.RAY, end, max(self._height // 200, 2))
         for _, draw in sorted(self._upright_things(scene), key=lambda thing: -thing[0]):
             draw()
-        picture = pygame.transform.smoothscale(self._surface, self.size)
+        picture = self._surface
+        if self._zoom > 1:
+            picture = pygame.transform.smoothscale(picture, self.size)
         if self._minimap:
-            self._minimap.draw(picture, followed)
-        return to_pixels(picture)
+            self._minimap.draw(picture, scene.cars if scene.is_race else [followed])
+        return picture
 
-    def _follow(self, car: Sprite) -> None:
+    def _follow(self, car: Sprite, seconds: float) -> None:
         place = np.array([car.x, car.y])
         has_jumped = not np.linalg.norm(place - self._eye) < self.EYE_BEHIND + 1
         self._yaw += math.remainder(car.yaw - self._yaw, math.tau) * (
-            1 if has_jumped else self.SWING
+            1 if has_jumped else 1 - math.exp(-seconds / self.SWING_SECONDS)
         )
         cos, sin = math.cos(self._yaw), math.sin(self._yaw)
         self._eye = place - self.EYE_BEHIND * np.array([cos, sin])
@@ -92,7 +97,7 @@ class Chase:
     def _draw_sky(self) -> None:
         surface, width, horizon = self._surface, self._width, self._horizon
         for band in range(SKY_BANDS):
-            top = round(horizon * band / SKY_BANDS / SUPERSAMPLING) * SUPERSAMPLING
+            top = round(horizon * band / SKY_BANDS / self._zoom) * self._zoom
             colour = palette.mix(palette.SKY_TOP, palette.SKY_LOW, (band / (SKY_BANDS - 1)) ** 1.5)
             surface.fill(colour, (0, top, width, horizon - top))
         skyline = min(horizon, self._height * 0.22)
@@ -106,8 +111,9 @@ class Chase:
             pygame.draw.polygon(surface, colour, [(0, horizon), *tops, (width, horizon)])
         surface.fill(palette.FIELD, (0, horizon, width, self._height))
 
-    def _draw_ground(self) -> None:
-        for layer, middles in zip(self._layers, self._middles, strict=True):
+    def _draw_ground(self, scene: Scene) -> None:
+        marks = ((layer, layer.polygons[:, 0]) for layer in scene.marks)
+        for layer, middles in (*zip(self._layers, self._middles, strict=True), *marks):
             visible, _ = self._in_view(middles, reach=1.2 if layer.polygons.shape[1] == 4 else 5)
             polygons = self._project(layer.polygons[visible]).tolist()
             for index, polygon in zip(visible, polygons, strict=True):
@@ -124,8 +130,9 @@ class Chase:
                 things.append((ahead[index], partial(self._draw_tree, x, y, radius)))
         sprites = [*scene.objects, *scene.cars]
         visible, ahead = self._in_view(np.array([sprite[:2] for sprite in sprites]), reach=0.2)
+        nearest = max(ahead[-1] - (RIVALS_BEHIND if scene.is_race else 0), 0.15)
         for index in visible:
-            if ahead[index] >= ahead[-1]:
+            if ahead[index] >= nearest:
                 things.append((ahead[index], partial(self._draw_car, sprites[index], ahead[index])))
         return things
 
@@ -146,6 +153,9 @@ class Chase:
             low, high = points.min(axis=0), points.max(axis=0)
             pygame.draw.rect(self._surface, car.colour, (*low, *np.maximum(0.8 * (high - low), 2)))
             return
+        area = pygame.Rect(*(points.min(axis=0) - 1), *(np.ptp(points, axis=0) + 4))
+        area = area.clip(self._surface.get_rect())
+        behind = self._surface.subsurface(area).copy() if car.is_ghost and area else None
         faces = points[shape.faces]
         is_facing = cross(faces[:, 1] - faces[:, 0], faces[:, 2] - faces[:, 0]) > 0
         for face, colour, shows in zip(
@@ -153,13 +163,16 @@ class Chase:
         ):
             if shows:
                 pygame.draw.polygon(self._surface, colour, face)
+        if behind:
+            behind.set_alpha(GHOST_FADING)
+            self._surface.blit(behind, area)
 
 
 class Cockpit(Chase):
     """From where the car's camera sits, over its nose, with a wider lens."""
 
     EYE_HEIGHT, EYE_BEHIND = CAMERA_HEIGHT, -CAMERA_AHEAD
-    ZOOM, NEAR, SWING = 1.15, 0.03, 1.0
+    ZOOM, NEAR, SWING_SECONDS = 1.15, 0.03, 1e-6
 
     def __init__(self, track: Track, size: Size) -> None:
         super().__init__(track, size, horizon=0.36)
@@ -189,8 +202,13 @@ class _Minimap:
         self._corner = (picture[0] - size[0] - 1, 1)
         self._overview = Overview(track, size)
         self._outline = (self._overview.project(track.centre) + self._corner).astype(int).tolist()
+        self._pen = max(picture[1] // 200, 1)
 
-    def draw(self, picture: pygame.Surface, car: Sprite) -> None:
-        pygame.draw.lines(picture, palette.PAINT, False, self._outline)
-        x, y = self._overview.project(np.array([car.x, car.y])) + self._corner
-        picture.fill(palette.EXIT, (x - 0.5, y - 0.5, 2, 2))
+    def draw(self, picture: pygame.Surface, cars: Sequence[Sprite]) -> None:
+        """The followed car is the largest."""
+        pen = self._pen
+        pygame.draw.lines(picture, palette.MAP_ROAD, False, self._outline, pen)
+        spots = self._overview.project(np.array([car[:2] for car in cars])) + self._corner
+        for car, spot in zip(cars, spots.tolist(), strict=True):
+            side = (2 if car is cars[-1] else 1) + (picture.height > 60) + 3 * (pen - 1)
+            picture.fill(car.colour, pygame.Rect(0, 0, side, side).move_to(center=spot))

@@ -5,7 +5,7 @@ import pygame
 
 from sim.race.sensors import Images, Readings
 from sim.render import palette
-from sim.render.scene import Pixels, Scene, Size, new_surface, to_pixels
+from sim.render.scene import Pixels, Scene, Size, View, new_surface, to_pixels
 from tracks.track import Track
 
 GLOW_WIDTH = 20
@@ -13,6 +13,12 @@ GLOW_WIDTH = 20
 
 
 def draw_sight(image: Images, saliency: Readings, size: Size, background: palette.Colour) -> Pixels:
+    return to_pixels(_sight(image, saliency, size, background))
+
+
+def _sight(
+    image: Images, saliency: Readings, size: Size, background: palette.Colour
+) -> pygame.Surface:
     """Two cameras' images stand side by side."""
     greys, sway = (np.hstack(list(np.moveaxis(part, 2, 0))).T for part in (image, saliency))
     scale = min(size[0] / greys.shape[0], size[1] / greys.shape[1])
@@ -27,7 +33,7 @@ def draw_sight(image: Images, saliency: Readings, size: Size, background: palett
     surface.fill(background)
     picture = pygame.surfarray.make_surface(colours.astype(np.uint8))
     surface.blit(picture, picture.get_rect(center=surface.get_rect().center))
-    return to_pixels(surface)
+    return surface
 
 
 def _resized(greys: Images | Readings, width: int, height: int) -> Readings:
@@ -37,12 +43,12 @@ def _resized(greys: Images | Readings, width: int, height: int) -> Readings:
     return np.asarray(pygame.surfarray.array_blue(resized), np.float32)
 
 
-class Lens:
+class Lens(View):
     """The same, as a view of a scene."""
 
     def __init__(self, track: Track, size: Size) -> None:
-        self.size = size
+        super().__init__(size)
 
-    def draw(self, scene: Scene) -> Pixels:
+    def _paint(self, scene: Scene) -> pygame.Surface:
         blank = np.zeros((1, 1, 1), np.uint8), np.zeros((1, 1, 1), np.float32)
-        return draw_sight(*(scene.sight or blank), self.size, palette.TYRE)
+        return _sight(*(scene.sight or blank), self.size, palette.TYRE)

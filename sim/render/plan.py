@@ -73,4 +73,8 @@ class Plan(Overview):
         for edge in (left, right):
             pygame.draw.lines(surface, palette.PLAN_EDGE, False, edge.tolist(), zoom // 2)
         pygame.draw.line(surface, palette.PAINT, left[0].tolist(), right[0].tolist(), zoom)
+        self._decorate(surface)
         return pygame.transform.smoothscale(surface, self.size)
+
+    def _decorate(self, surface: pygame.Surface) -> None:
+        """Before the background is shrunk."""

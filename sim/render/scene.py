@@ -1,5 +1,6 @@
 """What there is to draw in one frame, and the pixels that a view makes of it."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -8,8 +9,12 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
+from sim.race.rules import Traffic
 from sim.race.sensors import Images, Readings
+from sim.render import palette
+from sim.render.lettering import stamp_banner
 from sim.render.palette import Colour
+from sim.render.scenery import Layer
 from tracks.track import Floats
 
 Pixels = NDArray[np.uint32]
@@ -25,6 +30,8 @@ class Sprite(NamedTuple):
     trail: Floats | None = None
     """Where it has just been, oldest first."""
     is_box: bool = False
+    is_ghost: bool = False
+    """It cannot be hit, and is seen through."""
 
 
 @dataclass
@@ -38,6 +45,33 @@ class Scene:
     """The followed car's boxes or bots."""
     sight: tuple[Images, Readings] | None = None
     """What its camera shows, and how much each pixel matters to its policy."""
+    marks: Sequence[Layer] = ()
+    """On the road, under the cars."""
+    is_race: bool = False
+    """Rivals show even when they are behind the followed car, and on the minimap."""
+    banner: str = ""
+    seconds: float = 1 / 30
+    """Since the frame before."""
+
+
+class View(ABC):
+    """A picture of a fixed size. Smaller ones are drawn large and shrunk, to smooth their edges."""
+
+    def __init__(self, size: Size) -> None:
+        self.size = size
+        self._is_small = size[0] * size[1] < 200_000
+
+    @abstractmethod
+    def _paint(self, scene: Scene) -> pygame.Surface: ...
+
+    def surface(self, scene: Scene) -> pygame.Surface:
+        picture = self._paint(scene)
+        if scene.banner:
+            stamp_banner(picture, scene.banner)
+        return picture
+
+    def draw(self, scene: Scene) -> Pixels:
+        return to_pixels(self.surface(scene))
 
 
 def new_surface(size: Size) -> pygame.Surface:
@@ -47,6 +81,10 @@ def new_surface(size: Size) -> pygame.Surface:
 def to_pixels(surface: pygame.Surface) -> Pixels:
     # Six bits a channel look the same, and leave a terminal far fewer colours to tell apart.
     return np.asarray(pygame.surfarray.pixels2d(surface).T & np.uint32(0xFCFCFC), np.uint32)
+
+
+def rgb_bytes(surface: pygame.Surface) -> bytes:
+    return pygame.image.tobytes(surface, "RGB")
 
 
 def between(before: Floats, after: Floats, share: float) -> Floats:
@@ -61,3 +99,9 @@ def lapping(lap: Floats, step: float, colour: Colour) -> Sprite:
     index, share = divmod(step % (len(lap) - 1), 1)
     x, y, yaw = between(lap[int(index)], lap[int(index) + 1], share)
     return Sprite(x, y, yaw, colour)
+
+
+def object_sprites(poses: Floats, traffic: Traffic) -> list[Sprite]:
+    is_box = not traffic.are_car_sized
+    colour = palette.BOX if is_box else palette.BOT
+    return [Sprite(x, y, yaw, colour, is_box=is_box) for x, y, yaw in poses.tolist()]

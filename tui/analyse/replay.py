@@ -1,11 +1,9 @@
 """Replay one episode, with a scrubber and each step's params."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
-from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
@@ -19,7 +17,7 @@ from sim.render.scene import Sprite
 from sim.render.wash import Wash
 from tui.analyse.sheets import Report
 from tui.background import Latest
-from tui.widgets.bars import Readout, gauge, short
+from tui.widgets.bars import Readout, Scrubber, gauge, short
 from tui.widgets.track_map import TrackMap
 
 ORDERS = {
@@ -35,19 +33,6 @@ SHOWN_PARAMS = (
     *("track_width", "projection_distance", "is_crashed", "is_reversed", "track_length"),
 )
 PARAMS_WIDTH = 29
-
-
-class Scrubber(Readout):
-    def __init__(self, go_to: Callable[[float], None]) -> None:
-        super().__init__()
-        self._go_to = go_to
-
-    def on_mouse_down(self, event: events.MouseDown) -> None:
-        self._go_to(event.x / max(self.size.width - 1, 1))
-
-    def on_mouse_move(self, event: events.MouseMove) -> None:
-        if event.button:
-            self._go_to(event.x / max(self.size.width - 1, 1))
 
 
 class ReplayPane(Vertical, can_focus=True):

@@ -1,1 +1,1 @@
-"""Driving by hand."""
+"""Driving and watching races, whether in the terminal or in a window."""

@@ -1,77 +1,60 @@
-"""Drive: a time trial with the keyboard."""
+"""Drive: a race, or a time trial, with the keyboard."""
 
 import time
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from dataclasses import replace
 
-from textual import events, work
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import Footer
 
-from agents.garage.cars import load_car
-from sim.race.rules import Status
-from sim.render import palette
-from sim.render.chase import Chase, Cockpit
-from sim.render.overview import Overview
-from sim.render.scene import Scene, Sprite
+from agents.racing.choices import load_preferences
+from agents.racing.messages import Finished
+from agents.racing.plan import RacePlan
+from agents.racing.starting import start_steward
 from tui.game import held_keys
-from tui.game.controls import KEYS
-from tui.screens.page import FRAME_SECONDS, Page
+from tui.game.controls import Grip
+from tui.game.session import Session
+from tui.screens.race_page import IN_THE_WINDOW, RacePage, bindings_for
+from tui.screens.results import Results
 from tui.widgets.bars import Readout, TitleBar, gauge, steering_gauge
-from tui.widgets.track_view import TrackView
-
-if TYPE_CHECKING:
-    from tui.game.time_trial import TimeTrial
-
-LAP_NEWS_SECONDS = 3.0
+from tui.widgets.race_view import RaceView, content_of
 
 
-class Drive(Page):
+class Drive(RacePage):
     HELP = """
     Steer with ← and →, or a and d. ↑ or w is faster, ↓ or s is slower, and space stops.
-    Tyres have only so much grip, so slow down before a corner. Leaving the road costs 2 seconds.
+    Tyres have only so much grip, so slow down before a corner. Leaving the road costs 5 seconds.
 
     Most terminals cannot tell when a key is let go. There the throttle is latched: each press
-    moves it a notch, and it stays. Tap to steer a little; hold to steer hard. In a terminal with
-    the kitty keyboard protocol, and outside tmux, keys work for as long as you hold them.
+    moves it a notch, and it stays. Tap to steer a little; tap quickly, or hold, to steer hard. In
+    the window, or a terminal with the kitty keyboard protocol, keys work while you hold them.
+
+    The steering assist saves you from the edge, and slows you whenever it has to. The braking
+    assist slows you for corners. The records note which you used. The white car is your own best.
     """
     BINDINGS = [
-        Binding("r", "restart", "Restart", tooltip="Go back to the start line"),
-        Binding("c", "camera", "Camera", tooltip="Chase the car, sit in it, or see the circuit"),
-        Binding("v", "reverse", "Reverse", tooltip="Drive the other way round"),
-        Binding("p", "pause", "Pause", tooltip="Pause, or carry on"),
+        *bindings_for(Session.KEYS),
+        Binding("v", "reverse", "Reverse", False, tooltip="Drive the other way round"),
     ]
 
-    def __init__(self) -> None:
+    def __init__(self, plan: RacePlan, judge: Callable[[Finished], Content] | None = None) -> None:
+        """A `judge` gives its verdict on each race, whose plan is then fixed."""
         super().__init__()
-        self.trial: TimeTrial | None = None
-        self._reverse = self._paused = False
-        self._loading = "Starting the engine…"
-        self._lap_news, self._laps_seen = Content(), 0
-        self._last_frame = time.monotonic()
+        self._plan, self._judge, self._frames = plan, judge, 0
+        self._title, self._view = TitleBar("Drive"), RaceView()
+        self._dash, self._radio = Readout(id="dash"), Readout(id="radio")
 
     def compose(self) -> ComposeResult:
-        self._car, self._handling = self.bench.drive_car or load_car(self.bench.model.car)
-        yield TitleBar("Drive")
-        yield TrackView(self.bench.track, (Chase, Cockpit, Overview))
-        yield Readout(id="dash")
-        yield Readout(id="radio")
-        yield Footer(compact=True)
+        job = self.app.keep(start_steward(self._plan))
+        self.session = Session(self._plan, job, load_preferences())
+        yield from (self._title, self._view, self._dash, self._radio)
+        yield Footer(compact=True, show_command_palette=False)
 
-    def on_mount(self) -> None:
-        self._load()
-        self.set_interval(FRAME_SECONDS, self._frame)
-
-    @work(thread=True)
-    def _load(self) -> None:
-        from sim.race.warm_up import warm_up  # numba: too slow to import on the app's thread
-
-        def show(stage: str, share: float) -> None:
-            self._loading = f"{stage} {share:.0%}"
-
-        warm_up(show)
-        self.call_later(self.action_restart)
+    def on_unmount(self) -> None:
+        self.session.job.stop()
 
     def on_screen_resume(self) -> None:
         held_keys.report_releases(self.app, True)
@@ -80,90 +63,72 @@ class Drive(Page):
         held_keys.report_releases(self.app, False)
 
     def on_key(self, event: events.Key) -> None:
-        if self.trial and not self._paused and (key := event.key.lower()) in KEYS:
-            self.trial.controls.press(key, not held_keys.releases_seen, time.monotonic())
-
-    def action_restart(self) -> None:
-        from tui.game.time_trial import TimeTrial
-
-        self.trial = TimeTrial(self.bench.track, self._handling, self._reverse)
-        self._paused, self._laps_seen = False, 0
-        self.refresh_bindings()
+        if not self.window:
+            self.session.press(event.key.lower(), time.monotonic())
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return self.trial is not None or action not in ("restart", "reverse")
+        return action != "reverse" or self._judge is None
+
+    def action_act(self, action: str) -> None:
+        self.session.act(action)
 
     def action_reverse(self) -> None:
-        self._reverse = not self._reverse
-        self.action_restart()
+        self.session.change_plan(
+            replace(self.session.plan, is_reversed=not self.session.plan.is_reversed)
+        )
 
-    def action_camera(self) -> None:
-        self.query_one(TrackView).next_camera()
+    def action_window(self) -> None:
+        self.session.paused = self.session.clock > 0
+        self.toggle_window(self.session.plan)
 
-    def action_pause(self) -> None:
-        self._paused = not self._paused
+    def action_back(self) -> None:
+        if not self.session.total or self.session.failure:  # or the results are about to show
+            super().action_back()
 
-    def _frame(self) -> None:
-        elapsed, self._last_frame = time.monotonic() - self._last_frame, time.monotonic()
-        if not self.is_active:
-            return
-        if not (trial := self.trial):
-            self.query_one(TitleBar).set(f"· {self.bench.track.name} · {self._car}")
-            self.query_one("#radio", Readout).show(Content(self._loading))
-            return
+    def finish(self, finished: Finished) -> None:
+        while self.app.screen is not self:
+            self.app.pop_screen()
+        self.session.wait_at_the_start()
+        verdict = self._judge(finished) if self._judge else None
+        self.app.push_screen(Results(finished, verdict, came_from=self))
+
+    def frame(self, seconds: float) -> None:
+        session, self._frames = self.session, self._frames + 1
         if not self.app.app_focus:
             held_keys.held.clear()  # their releases will go to another window
-        if not self._paused:
-            trial.advance(elapsed, held_keys.held.copy() if held_keys.releases_seen else None)
-        x, y, yaw = trial.pose()
-        self.query_one(TrackView).draw(Scene([Sprite(x, y, yaw, palette.HERO)]))
-        self._show_times(trial)
-        self._show_dash(trial)
-        self.query_one("#radio", Readout).show(self._radio(trial))
-
-    def _show_times(self, trial: "TimeTrial") -> None:
-        best_laps, key = self.bench.best_laps, (self.bench.track.name, self._car, self._reverse)
-        for lap in trial.lap_times[self._laps_seen :]:
-            gap = lap - best_laps.get(key, lap)
-            best_laps[key] = min(lap, best_laps.get(key, lap))
-            verdict = (f"+{gap:.2f}", "$warning") if gap > 0 else ("★ best lap", "bold $success")
-            self._lap_news = Content.assemble((f"{lap:.2f} s  ", "bold $foreground"), verdict)
-        self._laps_seen = len(trial.lap_times)
-        times = Content.assemble(
-            "lap ",
-            (f"{self._laps_seen + 1}  {trial.lap_clock:6.2f}", "bold"),
-            "   last ",
-            (f"{trial.lap_times[-1]:.2f}" if trial.lap_times else "–", "bold"),
-            "   best ",
-            (f"{best_laps[key]:.2f}" if key in best_laps else "–", "bold $accent"),
+        session.advance(
+            seconds, Grip.on(held_keys.held.copy()) if held_keys.releases_seen else None
         )
-        self.query_one(TitleBar).set(f"· {self.bench.track.name} · {self._car}", times)
+        while session.complaints:
+            self.app.complain(session.complaints.pop())
+        if session.failure:
+            self.app.complain(session.failure)
+            self.app.pop_screen()
+        elif session.finished:
+            self.finish(session.finished)
+        elif self.window or not session.recording:
+            self._title.set(f"· {session.plan.board}")
+            self._radio.show(Content(IN_THE_WINDOW if self.window else session.loading))
+        else:
+            self._view.draw(session, seconds)
+            # The lines of text take turns, since each costs as much as a tenth of the picture.
+            if self._frames % 3 == 0:
+                self._title.set(f"· {session.plan.board}", content_of(session.times()))
+            elif self._frames % 3 == 1:
+                self._show_dash()
+            else:
+                self._radio.show(content_of(session.radio()))
 
-    def _show_dash(self, trial: "TimeTrial") -> None:
-        top, velocity = self._handling.max_speed, trial.car["velocity"]
-        width = min(self.size.width // 4, 40)
-        self.query_one("#dash", Readout).show(
+    def _show_dash(self) -> None:
+        session, width = self.session, min(self.size.width // 6, 32)
+        top, velocity = session.plan.car.max_speed, abs(session.car["velocity"])
+        self._dash.show(
             Content.assemble(
                 (f"{velocity:.1f} m/s ", "bold"),
-                gauge(velocity / top, width, "$primary", mark=trial.controls.speed / top),
-                "   ",
-                steering_gauge(trial.controls.wheel, width),
-                (
-                    "   held keys" if held_keys.releases_seen else "   latched throttle",
-                    "$secondary",
-                ),
+                gauge(velocity / top, width, "$primary", mark=session.controls.speed / top),
+                "  ",
+                steering_gauge(session.controls.wheel, width),
+                ("  latched  " if session.is_latched else "  held keys  ", "$secondary"),
+                content_of(session.switches()),
             )
         )
-
-    def _radio(self, trial: "TimeTrial") -> Content:
-        if self._paused:
-            return Content.styled("Paused", "bold $accent")
-        if penalty := trial.car["penalty_left"]:
-            cause = "Wrong way" if trial.mishap == Status.REVERSED else "Off the road"
-            return Content.styled(f"{cause}! Back in {penalty:.1f} s", "bold $error")
-        if trial.lap_times and trial.lap_clock < LAP_NEWS_SECONDS:
-            return self._lap_news
-        if not trial.started:
-            how = "Hold ↑ to go" if held_keys.releases_seen else "Press ↑ two or three times to go"
-            return Content.styled(f"{how} · ← → steer · ↓ slows", "bold $accent")
-        return Content("↑ faster · ↓ slower · ← → steer · space stops")

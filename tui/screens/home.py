@@ -21,13 +21,19 @@ from tui.screens.page import FRAME_SECONDS, Page
 from tui.widgets.bars import Readout
 from tui.widgets.track_view import TrackView
 
-MENU = (
+LAB_MENU = (
     ("t", "train", "Train", "Watch the model learn the track"),
-    ("d", "drive", "Drive", "Take the wheel yourself"),
+    ("g", "garage", "Garage", "Edit the actions, the reward and the settings"),
+    ("r", "runs", "Runs", "See which run came from which, and analyse them"),
     ("l", "lab", "Grid lab", "Watch tabular methods learn, one update at a time"),
     ("c", "tracks", "Circuits", "Choose, fetch or generate a track"),
-    ("r", "runs", "Runs", "See which run came from which, and analyse them"),
-    ("g", "garage", "Garage", "Edit the actions, the reward and the settings"),
+)
+GAME_MENU = (
+    ("d", "drive", "Drive", "Take the wheel yourself"),
+    ("v", "race", "Versus", "Race against bots, your ghost and your models"),
+    ("p", "career", "Career", "Play twelve challenges, from driving to teaching"),
+    ("b", "records", "Records", "See the best times of people and models"),
+    ("e", "draw", "Draw", "Draw a circuit of your own"),
 )
 PACK = ((19, palette.SWARM[3]), (12, palette.SWARM[1]), (6, palette.SWARM[0]), (0, palette.HERO))
 """How many steps ahead each car runs, on the one recorded lap."""
@@ -38,12 +44,14 @@ class Home(Page, inherit_bindings=False):
     Press t to watch a car teach itself the track. It starts knowing nothing, and is paid by a
     reward function, a few lines of Python that you can change in the Garage.
 
+    New to all this? Press p. The career starts with you at the wheel, and explains the rest.
+
     The lap behind the menu was driven by the starter model.
     """
     BINDINGS = [
         *(
             Binding(key, f"app.go('{place}')", label, tooltip=why, show=False)
-            for key, place, label, why in MENU
+            for key, place, label, why in (*LAB_MENU, *GAME_MENU)
         ),
         Binding("u", "app.go('resume')", "Resume", tooltip="Carry on the latest training"),
         Binding("n", "app.go('line')", "Racing line", tooltip="Work out the track's racing line"),
@@ -56,10 +64,11 @@ class Home(Page, inherit_bindings=False):
     def compose(self) -> ComposeResult:
         camera = partial(Chase, horizon=0.38, minimap=False)
         yield TrackView(load_track(DEFAULT_TRACK), [camera], overlay=stamp_logo)
-        with Horizontal(id="menu"):
-            for key, place, label, _ in MENU:
-                text = Content.assemble((key, "bold $accent"), f" {label}")
-                yield Button(text, action=f"app.go('{place}')", compact=True)
+        for menu in LAB_MENU, GAME_MENU:
+            with Horizontal(classes="menu"):
+                for key, place, label, _ in menu:
+                    text = Content.assemble((key, "bold $accent"), f" {label}")
+                    yield Button(text, action=f"app.go('{place}')", compact=True)
         yield Readout(id="chosen")
         yield Footer(compact=True)
 

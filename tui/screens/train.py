@@ -14,27 +14,26 @@ from agents.garage import messages
 from agents.garage.check import has_a_quicker_way, substitutions
 from agents.garage.convergence import Convergence
 from agents.garage.embedded_line import fitted
-from agents.garage.messages import FLAT_OUT, LIVE_PACE
 from agents.garage.new_run import create_run
-from agents.garage.run import Run
+from agents.garage.run import Budget, Run
 from agents.garage.training import plan_budget, start_training
 from agents.job import Job
-from sim.render.chase import Chase
-from sim.render.lens import Lens
-from sim.render.overview import Overview
+from agents.racing import checkpoints
+from agents.racing.choices import load_preferences
+from agents.racing.plan import Learner, Player
 from sim.usercode.faults import Fault, RewardError
 from tracks.errors import InputError
-from tui.film import Film
+from tui.film import Film, cameras_for
+from tui.pacing import Pacing
 from tui.screens.page import FRAME_SECONDS, Page
 from tui.widgets.bars import Readout, TitleBar, clock, gauge, short
 from tui.widgets.followed_car import FollowedCar
 from tui.widgets.learning_charts import LearningCharts
 from tui.widgets.track_view import TrackView
+from tui.window.opening import NoDisplay, open_training_window
 
-PACES = (1.0, 2.0, LIVE_PACE, 6.0, 12.0, 25.0, 50.0, FLAT_OUT)
 VIEWS = ("laps-view", "car-view", "reward-view")
 """What lies beside the circuit when there is no room for everything."""
-CARS_PER_METRE = 0.6
 QUIET_SECONDS = 1.5
 
 
@@ -57,15 +56,28 @@ class Train(Page):
     BINDINGS = [
         Binding("space", "pause", "Pause", tooltip="Pause, or carry on"),
         Binding(
-            "plus,equals_sign", "pace(1)", "Pace", key_display="+/-/f", tooltip="Change the pace"
+            "plus,equals_sign",
+            "pace('faster')",
+            "Pace",
+            key_display="+/-/f",
+            tooltip="Change the pace",
         ),
-        Binding("minus", "pace(-1)", "Slower", show=False),
+        Binding("minus", "pace('slower')", "Slower", show=False),
         Binding(
-            "f", "flat_out", "Flat out", False, tooltip="Train flat out, or go back to watching"
+            "f",
+            "pace('flat_out')",
+            "Flat out",
+            False,
+            tooltip="Train flat out, or go back to watching",
         ),
         Binding("e", "edit", "Edit", tooltip="Edit the reward, and carry on from these weights"),
+        Binding("d", "race", "Race", tooltip="Race the model as it is now"),
+        Binding("g", "generations", "Generations", False, tooltip="Race its checkpoints so far"),
+        Binding("o", "window", "Window", False, tooltip="Watch in a real window, or close that"),
         Binding("a", "analyse", "Analyse", tooltip="Analyse the episodes so far"),
-        Binding("c", "camera", "Cam", tooltip="The whole circuit, behind a car, or its camera"),
+        Binding(
+            "c", "camera", "Cam", False, tooltip="The whole circuit, behind a car, or its camera"
+        ),
         Binding("n", "next_car", "Next car", show=False, tooltip="Follow another car"),
         Binding("v", "view", "View", tooltip="Show the other panels"),
         Binding("u", "tuned", "Tuned", tooltip="Start again with rays and our tuned values"),
@@ -75,8 +87,8 @@ class Train(Page):
         super().__init__(classes=VIEWS[0])
         self.run, self._is_bench_model, self._tuned = run, is_bench_model, tuned
         sensors = run.architecture.sensors
-        self.film = Film(sensors, run.record.settings.traffic())
-        self.pace, self.paused = LIVE_PACE, False
+        self.film, self.pacing = Film(run), Pacing()
+        self._window: Job | None = None
         self.progress = messages.Progress(0, 0.0, 0, None)
         self._job: Job | None = None
         self._pace_sent: float | None = None
@@ -89,7 +101,7 @@ class Train(Page):
         self._recent: deque[messages.Progress] = deque(maxlen=15)
         self._frames = 0
         self._last_frame = self._last_heard = time.monotonic()
-        self._circuit = TrackView(run.tracks[0], (Overview, Chase, Lens)[: 2 + bool(sensors.eyes)])
+        self._circuit = TrackView(run.tracks[0], cameras_for(run))
         self._followed = FollowedCar(run.record.handling, sensors)
         self._charts = LearningCharts(run.model.space.landmarks)
 
@@ -111,37 +123,45 @@ class Train(Page):
         self.set_interval(FRAME_SECONDS, self._frame)
 
     def on_unmount(self) -> None:
-        if self._job:
-            self._job.stop()
+        for job in filter(None, (self._job, self._window)):
+            job.stop()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "tuned":
             return self._is_bench_model and not self._tuned and has_a_quicker_way(self.run.model)
         return action != "view" or self.has_class("compact")
 
+    def budget(self) -> Budget:
+        return plan_budget(self.run, open_ended=True)
+
     def _start(self) -> None:
-        self._restart_wanted, self._fault, self._pace_sent = False, None, self.pace
+        self._restart_wanted, self._fault, self._pace_sent = False, None, self.pacing.pace
         self._followed_sent = 0
         self._recent.clear()
         try:
-            budget = plan_budget(self.run, open_ended=True)
-            self._job = self.app.keep(start_training(self.run, budget, self.pace, film=True))
+            job = start_training(self.run, self.budget(), self.pacing.pace, film=True)
+            self._job = self.app.keep(job)
         except InputError as error:
-            self._receive(error)
+            self.receive(error)
 
     def _frame(self) -> None:
         elapsed, self._last_frame = time.monotonic() - self._last_frame, time.monotonic()
-        pace = self.pace if self.is_active and not self.paused else 0.0
+        if self._window:
+            self._hear_the_window(self._window)
+        pace = self.pacing.now if self.is_active else 0.0
         if job := self._job:
             for message in job.poll():
-                self._receive(message)
+                self.receive(message)
+                if self._window and not isinstance(message, InputError):
+                    self._window.send(message)
             if pace != self._pace_sent:
-                job.send(messages.Pace(pace))
+                self._tell_both(messages.Pace(pace))
                 self._pace_sent = pace
-            if self.film.followed != self._followed_sent and self.run.architecture.image:
-                job.send(messages.Follow(self.film.followed))
+            if self.film.followed != self._followed_sent:
+                self._tell_both(messages.Follow(self.film.followed))
                 self._followed_sent = self.film.followed
-                self.film.skip_ahead()
+                if self.run.architecture.image:
+                    self.film.skip_ahead()
         if self._restart_wanted and (job is None or job.over):
             self._start()
         if not self.is_active:
@@ -149,7 +169,7 @@ class Train(Page):
         self._frames += 1
         self.film.advance(elapsed, pace)
         if self.film.has_begun:
-            self._circuit.draw(self.film.scene(int(8 + self.run.tracks[0].length * CARS_PER_METRE)))
+            self._circuit.draw(self.film.scene(elapsed))
         # The panels take turns, and are slower than the circuit, to leave the cores to training.
         if self._frames % 3 == 0 and self.film.has_begun:
             self._followed.draw(self.film)
@@ -158,20 +178,34 @@ class Train(Page):
         elif self._frames % 6 == 5:
             self._charts.paint_next()
 
-    def _receive(self, message: object) -> None:
+    def _tell_both(self, message: object) -> None:
+        for job in filter(None, (self._job, self._window)):
+            job.send(message)
+
+    def _hear_the_window(self, window: Job) -> None:
+        for message in window.poll():
+            match message:
+                case messages.Pace(times):
+                    self.pacing.follow(times)
+                case messages.Follow(car):
+                    self.film.followed = car
+                case NoDisplay() | InputError():
+                    self.notify(str(message), severity="warning", markup=False)
+        self._window = None if window.over else window
+
+    def receive(self, message: object) -> None:
+        self.film.receive(message)
         match message:
-            case messages.Frame():
-                self.film.add(message)
-            case messages.Exits(places):
-                self.film.add_exits(places)
+            case messages.Driving(weights, steps) if self.is_active:
+                self._race_against(checkpoints.learner_of(self.run, weights, steps))
             case messages.Progress():
                 self.progress, self._notice = message, None
                 self._recent.append(message)
                 self._last_heard = time.monotonic()
             case messages.Metrics():
                 self._add_metrics([message])
-            case messages.NewBest(score, path):
-                self._best, self.film.ghost = score, path
+            case messages.NewBest(score):
+                self._best = score
             case messages.Printed(lines):
                 self._followed.print(lines)
             case messages.Preparing(stage, share):
@@ -206,18 +240,17 @@ class Train(Page):
         record, now = self.run.record, self.progress
         then = self._recent[0] if self._recent else now
         rate = (now.steps - then.steps) / max(now.seconds - then.seconds, 1e-9)
-        pace = "flat out" if self.pace == FLAT_OUT else f"{self.pace:g}×"
         self.query_one(TitleBar).set(
             f"· {record.model} on {record.tracks[0]} · {record.car}{' · tuned' * self._tuned}",
             Content.assemble(
                 f"{clock(now.seconds)}  {short(now.steps)} steps  {short(round(rate, -2))}/s  ",
-                ("paused" if self.paused else pace, "bold $accent"),
+                (str(self.pacing), "bold $accent"),
             ),
         )
-        self.query_one("#news", Readout).show(self._notice or self._news())
+        self.query_one("#news", Readout).show(self._notice or self.news())
 
-    def _news(self) -> Content:
-        if self.paused:
+    def news(self) -> Content:
+        if self.pacing.paused:
             self._last_heard = time.monotonic()
         elif time.monotonic() - self._last_heard > QUIET_SECONDS:
             return Content("The cars wait while the networks learn from their last drive…")
@@ -236,20 +269,38 @@ class Train(Page):
         if self._job is None or self._job.over:
             self._restart_wanted = True
         else:
-            self.paused = not self.paused
+            self.pacing.act("pause")
         self._show_status()
 
-    def action_pace(self, change: int) -> None:
-        self._set_pace(PACES[min(max(PACES.index(self.pace) + change, 0), len(PACES) - 1)])
-
-    def action_flat_out(self) -> None:
-        self._set_pace(LIVE_PACE if self.pace == FLAT_OUT else FLAT_OUT)
-
-    def _set_pace(self, pace: float) -> None:
-        if pace != self.pace:
-            self.film.skip_ahead()
-        self.pace, self.paused = pace, False
+    def action_pace(self, action: str) -> None:
+        self.pacing.act(action)
+        self.film.skip_ahead()
         self._show_status()
+
+    def action_window(self) -> None:
+        if self._window:
+            self._window.stop()
+        else:
+            self._window = self.app.keep(open_training_window(self.run, self.pacing.now))
+
+    def action_race(self) -> None:
+        try:
+            if self._job and not self._job.over and self._recent:
+                self._job.send(messages.WhoDrives())
+            else:
+                self._race_against(checkpoints.load_learner(self.run, "last"))
+        except InputError:
+            self.notify("It has not started to drive yet.")
+
+    def _race_against(self, learner: Learner) -> None:
+        entrants = learner, Player(load_preferences().name)
+        self.app.start_race(checkpoints.home_race(self.run, entrants))
+
+    def action_generations(self) -> None:
+        try:
+            self.app.start_race(checkpoints.home_race(self.run, checkpoints.generations(self.run)))
+        except InputError:
+            self.notify("It has no checkpoints yet. They come every few seconds.")
 
     def action_camera(self) -> None:
         self._circuit.next_camera()
@@ -292,6 +343,6 @@ class Train(Page):
         if self._is_bench_model:
             self.app.save_model(self.bench.model.with_reward(reward))
         run.replace_reward(edited)
-        self._restart_wanted, self.paused = True, False
+        self._restart_wanted, self.pacing.paused = True, False
         if self._job:
             self._job.stop()

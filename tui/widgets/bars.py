@@ -1,5 +1,8 @@
 """Lines of text that change often, and the gauges drawn in them."""
 
+from collections.abc import Callable
+
+from textual import events
 from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Static
@@ -26,6 +29,19 @@ class Readout(Static, Titled):
     def show(self, text: Content) -> None:
         if not (isinstance(self.content, Content) and text.is_same(self.content)):
             self.update(text, layout=False)
+
+
+class Scrubber(Readout):
+    def __init__(self, go_to: Callable[[float], None]) -> None:
+        super().__init__()
+        self._go_to = go_to
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        self._go_to(event.x / max(self.size.width - 1, 1))
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if event.button:
+            self._go_to(event.x / max(self.size.width - 1, 1))
 
 
 class TitleBar(Readout):

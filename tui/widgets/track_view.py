@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
-from sim.render.chase import Chase
-from sim.render.lens import Lens
 from sim.render.overview import Overview
-from sim.render.scene import Pixels, Scene, Size
+from sim.render.scene import Pixels, Scene, Size, View
 from tracks.track import Track
 from tui.widgets.picture import Picture
 
-Camera = Callable[[Track, Size], Overview | Chase | Lens]
+Camera = Callable[[Track, Size], View]
 
 
 class TrackView(Picture):
@@ -23,7 +21,7 @@ class TrackView(Picture):
         self.track, self._cameras, self._overlay = track, cameras, overlay
         self.camera = cameras[0]
         self._scene = Scene()
-        self._view: Overview | Chase | Lens | None = None
+        self._view: View | None = None
         self._view_of: object = None
 
     def next_camera(self) -> None:

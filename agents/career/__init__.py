@@ -1,0 +1,1 @@
+"""The career: short challenges, from driving a lap to teaching a car."""

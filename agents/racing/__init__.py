@@ -1,0 +1,1 @@
+"""Races between people, bots, ghosts and models, and the records that they set."""

@@ -1,0 +1,85 @@
+"""A run's checkpoints, as entrants."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from agents.deep.architecture import Weights
+from agents.garage.checkpoint import Checkpoint
+from agents.garage.run import Run, open_run
+from agents.racing.plan import MAX_CARS, Entrant, Learner, RacePlan
+from tracks.errors import InputError
+
+
+def learner_of(run: Run, weights: Weights, steps: int) -> Learner:
+    age = f"{steps / 1e6:.1f}M" if steps >= 999_500 else f"{steps / 1e3:.0f}k"
+    return Learner(
+        f"{run.record.label or run.record.model} {age}",
+        run.name,
+        run.record.created.isoformat(),
+        {name: array for name, array in weights.items() if name.startswith("actor.")},
+        run.architecture,
+        run.model.space,
+    )
+
+
+def checkpoint_names(run: Run) -> list[str]:
+    """best and last, then the steps of each in its history, from the oldest."""
+    history = (file.stem for file in (run.folder / "checkpoints" / "history").glob("*.safetensors"))
+    newest = [name for name in ("best", "last") if run.checkpoint_path(name).exists()]
+    return newest + sorted(filter(str.isdecimal, history), key=int)
+
+
+def load_learner(run: Run, name: str = "best") -> Learner:
+    checkpoint = _load(run, name)
+    return learner_of(run, checkpoint.learner.weights, checkpoint.tally.steps)
+
+
+def named_learner(text: str) -> tuple[Run, Learner]:
+    """From RUN, or RUN:CHECKPOINT."""
+    run_name, _, name = text.rpartition(":")
+    if not (run_name and ((name := name.lower()) in ("best", "last") or name.isdecimal())):
+        run_name, name = text, "best"
+    run = open_run(run_name)
+    if (names := checkpoint_names(run)) and name not in names:
+        raise InputError(f"{run.name} has no checkpoint {name}. Choose from {', '.join(names)}.")
+    return run, load_learner(run, name)
+
+
+def generations(run: Run, count: int = MAX_CARS) -> list[Learner]:
+    """From its first checkpoint to its last, spread evenly over its history."""
+    loaded = (_load(run, name) for name in [*checkpoint_names(run)[2:], "last"])
+    by_age = sorted({each.tally.steps: each.learner.weights for each in loaded}.items())
+    chosen = np.unique(np.linspace(len(by_age) - 1, 0, count).round().astype(int))
+    return [learner_of(run, by_age[index][1], by_age[index][0]) for index in chosen]
+
+
+def home_race(run: Run, entrants: Sequence[Entrant]) -> RacePlan:
+    """On the run's own track, in its car, among its boxes or bots."""
+    record, settings = run.record, run.record.settings
+    return RacePlan(
+        run.tracks[0],
+        record.car,
+        record.handling,
+        entrants,
+        is_reversed=settings.reverse_direction,
+        traffic=settings.traffic(),
+    )
+
+
+def told_apart(entrants: Sequence[Entrant]) -> list[Entrant]:
+    """Namesakes are numbered."""
+    totals, seen = Counter(entrant.name for entrant in entrants), Counter[str]()
+    named = []
+    for entrant in entrants:
+        seen[name := entrant.name] += 1
+        named.append(
+            replace(entrant, name=f"{name} #{seen[name]}") if totals[name] > 1 else entrant
+        )
+    return named
+
+
+def _load(run: Run, name: str) -> Checkpoint:
+    return run.checkpoint(f"history/{name}" if name.isdecimal() else name)

@@ -1,0 +1,81 @@
+"""The app in a real pty. Needs Linux or macOS."""
+
+import os
+import pty
+import re
+import select
+import subprocess
+import termios
+import time
+
+import pyte
+from common import HAIRPIN
+
+SYNCHRONISED_OUTPUT_WORKS = b"\x1b[?2026;2$y"
+BEGIN_UPDATE, END_UPDATE = b"\x1b[?2026h", b"\x1b[?2026l"
+ARROWS = {"up": b"\x1b[A", "down": b"\x1b[B", "right": b"\x1b[C", "left": b"\x1b[D"}
+KEYBOARD_REQUEST = re.compile(rb"\x1b\[[<=>][\d;]*u")
+"""For the kitty protocol, which a plain terminal ignores and pyte would print."""
+
+
+class Terminal:
+    def __init__(self, size, words, **environment):
+        self.master, slave = pty.openpty()
+        termios.tcsetwinsize(slave, size[::-1])
+        environment = {"TERM": "xterm-256color", "COLORTERM": "truecolor"} | environment
+        self.process = subprocess.Popen(
+            [*HAIRPIN, *map(str, words)],
+            stdin=slave, stdout=slave, stderr=slave, env=os.environ | environment,
+        )  # fmt: skip
+        os.close(slave)
+
+    def type(self, keys):
+        os.write(self.master, keys)
+
+    def read(self, seconds, until=None):
+        seen, deadline = bytearray(), time.perf_counter() + seconds
+        while (left := deadline - time.perf_counter()) > 0:
+            if select.select([self.master], [], [], left)[0]:
+                start = max(len(seen) - 40, 0)
+                seen += os.read(self.master, 1 << 20)
+                if until and re.search(until, seen[start:]):
+                    return seen
+        if until:
+            raise TimeoutError(until)
+        return seen
+
+    def seconds_until(self, pattern, keys=b""):
+        started = time.perf_counter()
+        self.type(keys)
+        self.read(60, pattern)
+        return time.perf_counter() - started
+
+    def frames_per_second(self, seconds, drawn):
+        return sum(map(drawn, self.read(seconds).split(BEGIN_UPDATE))) / seconds
+
+    def close(self):
+        self.type(b"\x11")  # Ctrl-Q
+        try:
+            self.read(30)
+        except OSError:
+            self.process.wait()
+        os.close(self.master)
+
+
+class Glass:
+    """What a terminal would show of some output."""
+
+    def __init__(self, size):
+        self.screen = pyte.Screen(*size)
+        self._stream = pyte.ByteStream(self.screen)
+
+    def feed(self, output):
+        self._stream.feed(KEYBOARD_REQUEST.sub(b"", bytes(output)))
+
+    def line(self, row):
+        cells = self.screen.buffer[row % self.screen.lines]
+        return "".join(cells[column].data for column in range(self.screen.columns))
+
+    @property
+    def text(self):
+        return "\n".join(map(self.line, range(self.screen.lines)))

@@ -1,0 +1,1 @@
+"""The pages on which the career is played."""
