@@ -1,5 +1,6 @@
 """A worker that runs a user's reward, as seen by the app or command that started it."""
 
+import pickle
 import re
 import threading
 from collections.abc import Iterator
@@ -23,7 +24,7 @@ class Job:
         self._sources = sources
         self._worker = Worker(function, *args)
         self._inbox: SimpleQueue[object] = SimpleQueue()
-        self._outbox: SimpleQueue[object] = SimpleQueue()
+        self._outbox: SimpleQueue[bytes | None] = SimpleQueue()
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
         threading.Thread(target=self._write, daemon=True).start()
@@ -54,7 +55,7 @@ class Job:
 
     def send(self, message: object) -> None:
         """It never waits, even for a worker that is too busy to listen."""
-        self._outbox.put(message)
+        self._outbox.put(pickle.dumps(message))  # now, before its owner can change it
 
     def stop(self) -> None:
         """Ask it to save and leave. Its last messages still arrive."""
@@ -68,7 +69,7 @@ class Job:
 
     def _write(self) -> None:
         while (message := self._outbox.get()) is not None:
-            self._worker.send(message)
+            self._worker.send_pickled(message)
         self._worker.hang_up()
 
     def _read(self) -> None:

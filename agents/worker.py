@@ -36,6 +36,11 @@ class Channel:
             pickle.dump(message, self._outgoing, protocol=5)
             self._outgoing.flush()
 
+    def send_pickled(self, message: bytes) -> None:
+        with self._sending, suppress(OSError, ValueError):
+            self._outgoing.write(message)
+            self._outgoing.flush()
+
     def send_in_background(self, message: object) -> None:
         """For a large message. Send no other until it has been answered."""
         threading.Thread(target=self.send, args=[message], daemon=True).start()

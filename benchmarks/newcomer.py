@@ -103,9 +103,10 @@ def pixels_on(glass):
     return np.array([[int(c, 16) if c != "default" else 0 for c in row] for row in rows])
 
 
-def first_clean_lap(track, repeat_delay, seed):
-    """The try and the lap's time, or None after three."""
-    terminal, glass, unread = Terminal(SIZE, ["drive", track, "--no-ghost"]), Glass(SIZE), b""
+def first_clean_lap(track, repeat_delay, seed, laps=1):
+    """The try and the time of the last of so many laps, or None after three tries."""
+    words = ["drive", track, "--no-ghost", "--laps", laps + 1]
+    terminal, glass, unread = Terminal(SIZE, words), Glass(SIZE), b""
     try:
         glass.feed(terminal.read(60, "▀".encode()))
         terminal.type(SYNCHRONISED_OUTPUT_WORKS)
@@ -120,7 +121,7 @@ def first_clean_lap(track, repeat_delay, seed):
                 if end:
                     glass.feed(whole)
                     newcomer.look(now, pixels_on(glass))
-                    if lap := re.search(r"last (\d+\.\d+)", glass.line(0)):
+                    if lap := re.search(rf"lap {laps + 1}/.*last (\d+\.\d+)", glass.line(0)):
                         return attempt, float(lap[1])
             terminal.type(b"r")
         return None

@@ -68,24 +68,24 @@ CHALLENGES = (
     Challenge(
         "first-lap",
         "Your first lap",
-        "Drive one lap of the Oval. Press ↑ until the throttle is full, and steer with ← and →. "
+        "Drive one lap of the Oval. Hold ↑ until the throttle is full, and steer with ← and →. "
         "The assists brake for you, and save you from the edge.",
-        "Each rescue costs speed. Start steering just before the bend, and keep tapping through it.",
-        "You tried something, saw how it went, and did better. A machine learns in the same way.",
+        "Each rescue costs speed. Steer just before the bend, and keep tapping through it.",
+        "You tried something, saw how it went, and did better. A machine learns that way too.",
         Driving("Oval", 1, scores.total),
         "{} s",
-        (25, 13, 11),
+        (20, 12.6, 11.7),
     ),
     Challenge(
         "idle-robot",
         "Pay the robot",
         "Nobody tells this robot the way. It only earns points, from a rule called a reward "
-        "function, and does what earns most. It never goes to the flag. Change its pay.",
+        "function, and does what earns most. It never goes to the star. Change its pay.",
         "Arriving ends the walk, and so the pay. Change the last 1 to -1: now every move costs.",
         "A reward function says what you want, never how to do it. You get what you pay for.",
         GridWorld(
             "grid_navigation",
-            600,
+            1500,
             _start("idle_robot"),
             "arrivals",
             fixed={"gamma": 0.9, "alpha": 0.5},
@@ -96,8 +96,8 @@ CHALLENGES = (
     Challenge(
         "far-prize",
         "The far prize",
-        "The socket on the left pays 1, and the rubbish on the right pays 5. The robot settles for "
-        "the socket. The pay is right this time, so change the robot.",
+        "The prize on the left pays 1, and the one on the right pays 5. The robot settles for "
+        "the 1. The pay is right this time, so change the robot.",
         "It has to stumble on the prize, and think it worth the walk. Raise both numbers to 0.8.",
         "A learner must explore to find a reward, and be patient to prefer a later one.",
         GridWorld("cleaning_robot", 300, {}, "arrivals", Temperament),
@@ -124,7 +124,7 @@ CHALLENGES = (
         "It was never lazy. It found the best-paid way to drive, which was not what you meant.",
         Training("Bean", 600_000, _start("dawdle"), scores.total),
         "{} s",
-        (48, 38, 33),
+        (50, 40, 33),
     ),
     Challenge(
         "beat-the-bots",
@@ -134,7 +134,7 @@ CHALLENGES = (
         "Pass on the straight, with a car's width to spare. g draws the racing line.",
         "Those bots follow a script that we wrote. Your cars work it out for themselves.",
         Driving(
-            "Bean", 3, scores.place, (Bot("Dash", 0.62), Bot("Amble", 0.54), Bot("Plod", 0.46))
+            "Bean", 3, scores.place, (Bot("Dash", 0.57), Bot("Amble", 0.53), Bot("Plod", 0.46))
         ),
         "place {}",
         (3, 2, 1),
@@ -144,27 +144,27 @@ CHALLENGES = (
         "Keep off the cliff",
         "Each move costs 1, and a fall costs 100. One move in ten is a slip, at random. The "
         "shortest way runs along the edge. Lose as few points as you can while learning.",
-        "SARSA learns from the slips that it really makes, and leaves room. Give it more haste too.",
+        "SARSA learns from the slips that it really makes, and leaves room. Try a haste of 0.3.",
         "The best plan for a perfect walker is a bad one for a real one.",
         GridWorld("cliff_walking", 30_000, {}, "points", Outlook, {"epsilon": 0.1}),
         "{} points a walk",
-        (-48, -35, -27),
+        (-70, -45, -32),
     ),
     Challenge(
         "zigzag",
         "Stop the zig-zag",
         "This car is quick, and saws at the wheel, since nothing tells it not to. Make it steer "
         "smoothly, and still lap in under 16 seconds.",
-        "Try a fine of 0.01 a degree. If the fine outweighs the pay, it would rather leave the road.",
+        "Try a fine of 0.01 a degree. If fines outweigh the pay, it would rather leave the road.",
         "A reward with several parts is a bargain between them. Their sizes matter.",
         Training("Bean", 800_000, _start("zigzag"), scores.jerk),
         "{}° of jerk",
-        (4, 2.5, 1.5),
+        (3.5, 2.5, 1.7),
     ),
     Challenge(
         "maze",
         "One crumb in a maze",
-        "Only the goal pays, and the walker has just 3,000 moves in which to learn the way. It must "
+        "Only the goal pays, and the walker has 3,000 moves in which to learn the way. It must "
         "make more of the few times that it gets there.",
         "Choose q-replay, with 30 replays. Each arrival then teaches much of the path.",
         "A rare reward is hard to learn from. That is why the cars are paid for every metre.",
@@ -193,35 +193,35 @@ CHALLENGES = (
     Challenge(
         "boxes",
         "Dodge the boxes",
-        "Six boxes stand on the road, somewhere new each time. This car was raised to keep left, "
-        "whatever is in the way. Get it round five laps quickly. A crash costs 5 seconds.",
-        "Delete the two lines about keeping left, and fine a crash as you fine leaving the road.",
-        "Paying for how to drive goes wrong when the road changes. Pay for the result.",
+        "Four boxes stand on the road. To hurry this car, every slow moment costs it points. It "
+        "drives straight into the first box. Get it round three laps.",
+        'A crash stops its losses, for free. Make the test: params["is_offtrack"] or '
+        'params["is_crashed"]',
+        "When living costs points, giving up pays. Whatever ends a turn must cost more.",
         Training(
             "Bean",
-            2_000_000,
+            1_500_000,
             _start("boxes"),
             scores.total,
-            settings={"race_type": "OBJECT_AVOIDANCE", "randomize_obstacle_locations": True},
-            laps=5,
+            settings={"race_type": "OBJECT_AVOIDANCE", "number_of_obstacles": 4},
         ),
         "{} s",
-        (110, 90, 75),
+        (70, 52, 42),
     ),
     Challenge(
         "unseen",
         "A circuit never seen",
         "The final is on a secret circuit, against three bots. Your car cannot practise there. "
         "Choose where it does, and win.",
-        "On the Oval it only ever turns left. Give it three different hard circuits, both ways round.",
-        "It learned to drive, and not just one road. Now open the Garage, and pay for what you like.",
+        "On the Oval it only ever turns left. Give it three hard circuits, both ways round.",
+        "It learned to drive, not just one road. Now open the Garage, and pay for what you like.",
         Training(
-            "generated-12",
+            "generated-3",
             2_000_000,
             {},
             scores.place,
             Schooling,
-            rivals=(Bot("Dash", 0.82), Bot("Amble", 0.68), Bot("Plod", 0.55)),
+            rivals=(Bot("Dash", 0.74), Bot("Amble", 0.62), Bot("Plod", 0.5)),
         ),
         "place {}",
         (3, 2, 1),

@@ -23,6 +23,8 @@ from tracks.library import load_track
 from tracks.validation import validated
 
 CAR = "v5"
+STEADY_LR = 0.0008
+"""At the usual rate, a short run's last weights owe too much to luck."""
 Scorer = Callable[[Finished], float | None]
 """Of the last car on the grid. None earns nothing."""
 
@@ -81,7 +83,7 @@ class Training:
     rivals: Sequence[Bot] = ()
 
     def model(self, work: Any) -> Model:
-        model = new_model().with_settings(self.settings)
+        model = new_model().with_settings({"lr": STEADY_LR, **self.settings})
         if isinstance(self.start, str):
             return model.with_reward(work)
         if isinstance(self.start, list):
@@ -102,7 +104,10 @@ class Training:
 
     def exam(self, run: Run) -> RacePlan:
         """For its last weights. The best are chosen by lap time, which would hide a bad reward."""
-        entrants: list[Entrant] = [*self.rivals, replace(load_learner(run, "last"), name="Your car")]
+        entrants: list[Entrant] = [
+            *self.rivals,
+            replace(load_learner(run, "last"), name="Your car"),
+        ]
         traffic = run.record.settings.traffic()
         return RacePlan(
             load_track(self.track), CAR, CARS[CAR], entrants, self.laps, traffic=traffic
@@ -135,4 +140,8 @@ class Challenge:
         return Medal(sum(self.sign * (round(score, 1) - target) >= 0 for target in self.targets))
 
     def shown(self, score: float | None) -> str:
-        return "no result" if score is None else self.unit.format(f"{round(score, 1):g}")
+        return (
+            "it did not finish in time"
+            if score is None
+            else self.unit.format(f"{round(score, 1):g}")
+        )

@@ -10,16 +10,14 @@ from sim.race.fleet import Fleet
 from sim.race.line_pilot import LinePilot
 from tracks.racing_line import RacingLine
 
-SAFE_PACE = 0.85
+SAFE_PACE = 0.75
 """The braking assist holds the car to this share of its line's speeds."""
 FORESIGHT = 0.5
 """Seconds. The steering assist judges the car by where it will be so soon."""
-CALM, ALARM = 0.35, 0.95
+CALM, ALARM = 0.55, 1.2
 """Between these shares of the way to the edge, it takes over the wheel by degrees."""
-GUIDANCE = 0.2
-"""The share of the wheel that it holds even in the middle of the road."""
-LIFT = 0.45
-"""The share of the speed that a rescue costs, so that steering well still pays."""
+LIFT = 0.85
+"""The share of the speed that a full rescue costs, so that steering well still pays."""
 
 
 class Assistant:
@@ -37,7 +35,7 @@ class Assistant:
             speed = min(speed, safe_speed)
         if Assist.STEERING in assists:
             danger = self._danger()
-            steering += (GUIDANCE + (1 - GUIDANCE) * danger) * (safe_steering - steering)
+            steering += danger * (safe_steering - steering)
             speed = min(speed, speed + danger * ((1 - LIFT) * safe_speed - speed))
         return steering, speed
 

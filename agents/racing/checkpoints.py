@@ -15,8 +15,9 @@ from tracks.errors import InputError
 
 def learner_of(run: Run, weights: Weights, steps: int) -> Learner:
     age = f"{steps / 1e6:.1f}M" if steps >= 999_500 else f"{steps / 1e3:.0f}k"
+    is_named = run.record.label or run.reference != run.folder.name  # by the user, with --out
     return Learner(
-        f"{run.record.label or run.record.model} {age}",
+        f"{run.name if is_named else run.record.model} {age}",
         run.name,
         run.record.created.isoformat(),
         {name: array for name, array in weights.items() if name.startswith("actor.")},

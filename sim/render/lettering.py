@@ -40,7 +40,7 @@ def _lettered(text: str, colour: Colour, height: int, smooth: bool = True) -> py
 
 
 def stamp_banner(picture: pygame.Surface, text: str) -> None:
-    height, drop = max(picture.height // 3, 16), max(picture.height // 90, 1)
+    height, drop = max(picture.height // 3, 22), max(picture.height // 90, 1)
     for colour, shift in ((palette.LOGO_EDGE, drop), (palette.LOGO, 0)):
         letters = _lettered(text, colour, height, smooth=height > 60)
         middle = picture.width // 2 + shift, picture.height * 0.3 + shift
@@ -72,7 +72,7 @@ def _plate(lines: Sequence[Line], height: int, is_table: bool = False) -> pygame
     pad, pitch = height // 3, height * 7 // 8
     widths = [[piece.width for piece in row] for row in rows]
     if is_table:
-        widths = [[max(column) + pad for column in zip(*widths, strict=True)]] * len(rows)
+        widths = [[max(column) + pad * 3 // 2 for column in zip(*widths, strict=True)]] * len(rows)
     plate = pygame.Surface(
         (max(map(sum, widths)) + 2 * pad, len(rows) * pitch + pad), pygame.SRCALPHA
     )

@@ -56,10 +56,10 @@ class Overview(View):
                 for index, spot in enumerate(spots):
                     _tint(surface, spot, car.colour, 0.45 if 2 * index >= len(spots) else 0.2, dot)
         for car in (*scene.cars[:-1], *scene.objects, *scene.cars[-1:]):
-            self._draw_car(surface, car)
+            self._draw_car(surface, car, car.colour in palette.SWARM and not scene.is_race)
         return surface
 
-    def _draw_car(self, surface: pygame.Surface, car: Sprite) -> None:
+    def _draw_car(self, surface: pygame.Surface, car: Sprite, is_in_swarm: bool) -> None:
         cos, sin = math.cos(car.yaw), math.sin(car.yaw)
         middle = self.project(np.array([car.x, car.y]))
         ahead, left = np.array([[cos, sin], [-sin, cos]]) @ self._matrix / self.scale
@@ -73,7 +73,7 @@ class Overview(View):
             left = left * (shape.width * self.scale - 1) / 2
             outline = middle + np.array([ahead + left, ahead - left, -ahead - left, left - ahead])
             pygame.draw.polygon(surface, car.colour, outline.tolist())
-        elif self.scale > (6 if car.colour in palette.SWARM else 3):
+        elif self.scale > (6 if is_in_swarm else 2):
             surface.fill(car.colour, (*(middle - 0.5).tolist(), 2, 2))
         else:
             pygame.draw.line(

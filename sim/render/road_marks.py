@@ -15,7 +15,7 @@ SKID_CORNERING, SKID_BRAKING = 0.9, 0.75
 GUIDE_SPACING, GUIDE_ARROWS = 0.45, 16
 GUIDE_BRAKING = 1.6
 """In m/s². An arrow is red if slowing to its speed would take more than this."""
-ARROW = np.array([0.1, -0.04 + 0.07j, 0.0, -0.04 - 0.07j])
+ARROW = np.array([0.16, -0.08 + 0.08j, -0.03, -0.08 - 0.08j])
 
 
 def skid_marks(steps: Moments, car: Car) -> Layer:
@@ -38,7 +38,7 @@ def guide_arrows(line: RacingLine, station: float, velocity: float) -> Layer:
     here, ahead = (line.abreast(line.points, stations + metres) for metres in (0, 0.05))
     needed = (velocity**2 - line.abreast(line.speeds, stations) ** 2) / (2 * (stations - station))
     urgency = np.digitize(np.maximum.accumulate(needed[::-1])[::-1], [0.3, GUIDE_BRAKING])
-    turns = np.exp(1j * np.angle(ahead - here)) * np.array([1, 1.3, 1.9])[urgency]
+    turns = np.exp(1j * np.angle(ahead - here)) * np.array([1, 1.25, 1.6])[urgency]
     colours = palette.GUIDE_GO, palette.GUIDE_LIFT, palette.GUIDE_BRAKE
     return Layer(_corners(here[:, None] + turns[:, None] * ARROW), [colours[u] for u in urgency])
 

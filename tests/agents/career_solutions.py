@@ -30,12 +30,7 @@ SOLUTIONS = {
         {"steering_angle": angle, "speed": speed}
         for angle, speed in ((-30, 2), (-10, 3.2), (0, 4), (12, 3.2), (30, 2))
     ],
-    "boxes": (
-        "def reward_function(params):\n"
-        '    if params["is_offtrack"] or params["is_crashed"]:\n'
-        "        return -20\n"
-        '    return params["speed"]\n'
-    ),
+    "boxes": edited("boxes", ('offtrack"]:', 'offtrack"] or params["is_crashed"]:')),
     "unseen": {
         "first_circuit": "Harbour",
         "second_circuit": "Serpent",

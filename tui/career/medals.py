@@ -33,7 +33,7 @@ def judge(app: "HairpinApp", challenge: Challenge, score: float | None) -> Conte
     except InputError as error:
         app.complain(error)
     medal = challenge.medal(score)
-    name = f"{medal.name.title()}!" if medal else "No medal yet:"
+    name = f"{medal.name.title()}!" if medal else "No medal yet."
     verdict = stars(medal) + Content.styled(
         f" {name} {challenge.shown(score).capitalize()}.", "bold"
     )

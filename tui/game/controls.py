@@ -17,13 +17,14 @@ KEYS |= {arrow: arrow for arrow in ("up", "down", "left", "right")}
 SPEED_NOTCH = 0.4
 REPEAT_SECONDS = 0.07
 """A key that comes again sooner than a finger could press it is being held."""
-FIRST_PULSE, REPEAT_PULSE, LEAST_PULSE = 0.13, 0.08, 0.04
+FIRST_PULSE, REPEAT_PULSE, LEAST_PULSE = 0.11, 0.08, 0.04
 """Seconds of steering from a press, from a repeat, and from the quickest tap of a held key."""
-TURN_IN, PULSE_RETURN, HELD_RETURN = 0.055, 0.3, 0.07
-"""The wheel's time constants."""
+PULSE_LAGS, HELD_LAGS = (0.03, 0.5), (0.1, 0.07)
+"""The wheel's time constants, as it turns and as it comes back. The slow return bridges the wait
+for a key's first repeat."""
 ACCELERATION, COASTING, BRAKING = 1.8, 0.7, 5.0
 MAX_LOCK = 30.0
-GRIP_USED = 1.0
+GRIP_USED = 1.5
 """Full lock asks for this many times the tyres' grip, so the wheel is gentler at speed."""
 
 
@@ -81,7 +82,7 @@ class Controls:
             else:  # a trigger held halfway asks for half of the top speed
                 wanted = grip.throttle * self._car.max_speed - self.speed
                 self._change_speed(min(max(wanted, -COASTING * seconds), ACCELERATION * seconds))
-        lag = TURN_IN if side else HELD_RETURN if grip else PULSE_RETURN
+        lag = (HELD_LAGS if grip else PULSE_LAGS)[not side]
         self.wheel += (side - self.wheel) * (1 - math.exp(-seconds / lag))
 
     def command(self, velocity: float) -> tuple[float, float]:

@@ -1,7 +1,6 @@
 """A replay as an animated GIF."""
 
 from collections.abc import Callable, Iterator
-from copy import copy
 from io import BytesIO
 from pathlib import Path
 
@@ -34,7 +33,7 @@ def gif_path(text: str | Path) -> Path:
 
 def start_gif(playback: Playback, path: Path) -> Job:
     """The job sends Preparing, and then the path or an InputError."""
-    return Job({}, "tui.game.gif:serve", copy(playback), path)
+    return Job({}, "tui.game.gif:serve", playback, path)
 
 
 def serve(channel: Channel, playback: Playback, path: Path) -> None:
@@ -68,7 +67,7 @@ def _save(playback: Playback, path: Path, on_progress: Callable[[float], object]
     rest, content = frames(), BytesIO()
     next(rest).save(
         content, "GIF", save_all=True, append_images=rest, duration=1000 / FRAMES_A_SECOND, loop=0,
-        optimize=False,
+        optimize=True,
     )  # fmt: skip
     require_new(path)
     write_atomically(path, content.getvalue())

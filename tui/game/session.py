@@ -184,7 +184,8 @@ class Session(Viewing):
     def radio(self) -> Line:
         """What most needs saying, or else the sectors."""
         if self._is_waiting or (self.clock < 2 and not self.controls.speed):
-            how = "Press ↑ three or four times" if self.is_latched else "Hold ↑"
+            is_careful = self.is_latched and not self.preferences.braking_assist
+            how = "Press ↑ three or four times" if is_careful else "Hold ↑"
             return [(f"{how} to go · ← → steer · ↓ slows", HERO)]
         if penalty := self.car["penalty_left"]:
             return [(f"{MISHAPS[Status(self.car['mishap'])]}! Back in {penalty:.1f} s", BAD)]

@@ -20,7 +20,10 @@ from tui.widgets.bars import Readout, TitleBar
 from tui.widgets.canvas import Canvas
 
 MOVES = {"left": (-1, 0), "right": (1, 0), "up": (0, 1), "down": (0, -1)}
-STEP, STRIDE = 0.25, 1.0
+GAITS = (
+    ("", "arrows", 0.25, "Move it"),
+    ("shift+", "shift", 1.0, "Move it further, with an arrow"),
+)
 MAX_UNDO = 200
 
 
@@ -34,10 +37,14 @@ class CircuitEditor(Page, inherit_bindings=False):
     """
     BINDINGS = [
         Binding("tab,n", "select(1)", "Next", tooltip="Select the next corner"),
-        Binding("shift+tab,p", "select(-1)", "Previous", False, tooltip="Select the corner before"),
+        Binding(
+            "p,shift+tab", "select(-1)", "Previous", False, "p", tooltip="Select the corner before"
+        ),
         *(
-            Binding(held + key, f"move({x * metres}, {y * metres})", "Move", False, tooltip=why)
-            for held, metres, why in (("", STEP, "Move it"), ("shift+", STRIDE, "Move it further"))
+            Binding(
+                held + key, f"move({x * metres}, {y * metres})", "Move", False, shown, tooltip=why
+            )
+            for held, shown, metres, why in GAITS
             for key, (x, y) in MOVES.items()
         ),
         Binding("a", "add", "Add", tooltip="Add a corner after it"),

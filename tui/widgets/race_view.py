@@ -8,6 +8,7 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.style import Style
 
+from agents.racing.plan import Ghost
 from sim.render.lettering import Line
 from sim.render.palette import FAINT, Colour
 from tui.game.viewing import Viewing
@@ -50,18 +51,18 @@ class RaceView(Horizontal):
         yield self._picture
 
     def draw(self, viewing: Viewing, seconds: float) -> None:
-        self._tower.display = len(viewing.entrants) > 1
+        self._tower.display = sum(not isinstance(who, Ghost) for who in viewing.entrants) > 1
         self._picture.track, self._picture.camera = viewing.plan.track, viewing.camera
         self._picture.draw(viewing.scene(seconds))
         self._frames += 1
         if self._frames % TOWER_FRAMES == 2:
-            room = max(self._tower.size.width - 10, 4)
+            room = max(self._tower.size.width - 9, 4)
             lines = [
                 [
                     (f"{place} ", FAINT),
                     mark,
                     (f" {shortened(name, room)}", tone),
-                    (f"{gap[:6]:>6}", FAINT),
+                    (f"{gap[:5]:>5}", FAINT),
                 ]
                 for (place, _), mark, (name, tone), (gap, _) in viewing.tower()
             ]

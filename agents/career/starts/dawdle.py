@@ -1,4 +1,4 @@
-# The car earns these points fifteen times a second, until it ends its lap or leaves the road.
+# The car is paid 15 times a second, until its lap ends or it runs off.
 
 PAY_FOR_A_MOMENT = 1.0
 PAY_FOR_A_METRE = 0.0

@@ -1,11 +1,10 @@
-# The robot starts at the bottom left, and should walk to the flag at the top right.
-# After each move, this function says how many points that move has earned.
-# The robot learns to do whatever earns the most.
+# After each of the robot's moves, this
+# function says how many points it has earned.
 
-FLAG = (0, 4)
+STAR = (0, 4)  # reaching it ends the walk
 
 
 def reward(state, action, next_state):
-    if next_state == FLAG:
-        return 2  # for reaching the flag, which ends the walk
+    if next_state == STAR:
+        return 2  # for reaching the star
     return 1  # for any other move

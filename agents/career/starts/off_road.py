@@ -1,4 +1,4 @@
-# Fifteen times a second, the car asks this function how many points it has earned.
+# Fifteen times a second, this function gives the car some points.
 # It learns to do whatever earns the most. Leaving the road ends its turn.
 
 

@@ -1,4 +1,4 @@
-# In one call the car gains about 0.15 metres, and can turn its wheel by up to 60 degrees.
+# In one call the car gains about 0.15 m, and jerks by up to 60 degrees.
 
 PAY_FOR_A_METRE = 1.0
 FINE_FOR_A_DEGREE_OF_JERK = 0.0
