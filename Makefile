@@ -2,13 +2,19 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --constraint constraints.txt --editable
 
-.PHONY: run test lint bench
+.PHONY: run test soak lint bench pictures
 
 run: .venv/installed
 	@$(BIN)/hairpin
 
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
+
+soak: .venv/installed-dev
+	$(BIN)/pytest -m soak
+
+pictures: .venv/installed-dev
+	PYTHONPATH=benchmarks $(BIN)/python scripts/make_pictures.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -21,6 +27,7 @@ bench: .venv/installed-bench
 	$(BIN)/python benchmarks/training.py "$(TRACK)"
 	$(BIN)/python benchmarks/camera.py "$(TRACK)"
 	$(BIN)/python benchmarks/app.py "$(TRACK)"
+	$(BIN)/python benchmarks/game.py "$(TRACK)"
 	$(BIN)/python benchmarks/grid.py $(if $(MUSHROOM_PYTHON),--mushroom-python "$(MUSHROOM_PYTHON)")
 
 .venv/installed: pyproject.toml constraints.txt

@@ -10,7 +10,7 @@ from newcomer import first_clean_lap
 
 from agents.garage.run import open_run
 
-STEPS = 1_000_000
+STEPS = 600_000
 SEEDS = range(1, 6)
 
 

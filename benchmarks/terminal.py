@@ -1,11 +1,9 @@
 """The app in a real pty. Needs Linux or macOS."""
 
 import os
-import pty
 import re
 import select
 import subprocess
-import termios
 import time
 
 import pyte
@@ -20,7 +18,9 @@ KEYBOARD_REQUEST = re.compile(rb"\x1b\[[<=>][\d;]*u")
 
 class Terminal:
     def __init__(self, size, words, **environment):
-        self.master, slave = pty.openpty()
+        import termios  # here, so that the rest imports on Windows
+
+        self.master, slave = os.openpty()
         termios.tcsetwinsize(slave, size[::-1])
         environment = {"TERM": "xterm-256color", "COLORTERM": "truecolor"} | environment
         self.process = subprocess.Popen(

@@ -1,3 +1,4 @@
+import copy
 import hashlib
 import itertools
 import os
@@ -10,14 +11,23 @@ from pathlib import Path
 import numpy as np
 import pytest
 from hypothesis import settings
+from newcomer import Newcomer
 
 from agents.garage.model import new_model
 from agents.garage.new_run import create_run
 from agents.garage.training import plan_budget, start_training
 from agents.logs.simtrace import COLUMNS
+from agents.racing.choices import Preferences
+from agents.racing.messages import RunOut
+from agents.racing.plan import RacePlan
+from agents.racing.steward import Steward
+from sim.race.cars import CARS
+from sim.render.chase import Chase
 from tracks.formats import npy_bytes
 from tracks.library import load_track
 from tracks.public import PublicTrack, catalog
+from tui.game.session import Session
+from tui.game.viewing import Viewing
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -29,6 +39,7 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("HAIRPIN_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("HAIRPIN_TRACKS_URL", (tmp_path / "no-tracks").as_uri())
     monkeypatch.delenv("SSH_CONNECTION", raising=False)
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")  # nor opens a window on the user's screen
     return tmp_path / "home"
 
 
@@ -112,3 +123,65 @@ def write_logs(tmp_path):
         return folder
 
     return write
+
+
+class Link:
+    """A steward in this process, in place of its job."""
+
+    def __init__(self, plan):
+        self._steward, self._answers = Steward(), []
+        self.send(plan)
+
+    def send(self, message):
+        self._answers += map(copy.deepcopy, self._steward.answer(copy.deepcopy(message)))
+
+    def poll(self, wait=0):
+        answers, self._answers = self._answers, []
+        return answers
+
+
+@pytest.fixture
+def link():
+    return Link
+
+
+@pytest.fixture
+def make_plan():
+    def make(*entrants, track="Oval", **rules):
+        road = load_track(track) if isinstance(track, str) else track
+        return RacePlan(road, "v5", CARS["v5"], entrants, **rules)
+
+    return make
+
+
+@pytest.fixture
+def race():
+    """To its end. The autopilot drives any player."""
+
+    def race(plan):
+        link = Link(plan)
+        link.send(RunOut())
+        return link.poll()[-1]
+
+    return race
+
+
+@pytest.fixture
+def newcomer_races():
+    """With the default assists and a plain terminal's keys, from the picture alone."""
+
+    def races(plan, repeat_delay=None, steers=True, preferences=None, presses=10):
+        session = Session(plan, Link(plan), preferences or Preferences())
+        newcomer, view = Newcomer(repeat_delay, presses, seed=1), Chase(plan.track, (80, 40))
+        for frame in itertools.count():
+            for now in (frame / 30, (frame + 0.5) / 30):
+                if (key := newcomer.key(now)) and (steers or key == "up"):
+                    session.press(key, now)
+            session.advance(1 / 30, None)
+            if session.finished:
+                return session.finished
+            if steers:
+                newcomer.look(frame / 30, view.draw(Viewing.scene(session, 1 / 30)).astype(int))
+        return None
+
+    return races

@@ -55,9 +55,11 @@ class Drawing(BaseModel):
     )
 
     @model_validator(mode="after")
-    def _corners_are_apart(self) -> Self:
+    def _can_be_laid_out(self) -> Self:
         if np.linalg.norm(self.points - np.roll(self.points, 1, axis=0), axis=1).min() < 0.2:
             raise ValueError("Two corners that follow one another cannot share a place")
+        if np.abs(turns(self.points)).max() > np.pi - 0.01:
+            raise ValueError("The road cannot turn straight back on itself")
         return self
 
     def __eq__(self, other: object) -> bool:

@@ -38,7 +38,7 @@ def rounded_circuit(name: str, points: Floats, radii: Floats, width: float) -> T
     start = (arcs[-1][-1] + arcs[0][0]) / 2
     outline = np.vstack([start, *arcs, start])
     along = distances_along(outline)
-    stations = np.linspace(0, along[-1], round(along[-1] / WAYPOINT_SPACING) + 1)
+    stations = np.linspace(0, along[-1], max(round(along[-1] / WAYPOINT_SPACING), 8) + 1)
     centre = np.column_stack([np.interp(stations, along, axis) for axis in outline.T])
     return from_centre_line(name, centre, width / 2, width / 2)
 

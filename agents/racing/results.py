@@ -11,7 +11,7 @@ from agents.racing.rules import RECORD_LAPS
 from sim.race.recording import Recording
 from sim.race.rules import Status
 
-RESULT_COLUMNS = ("", "Driver", "Total s", "Gap", "Best lap", "Resets", "Assists")
+RESULT_COLUMNS = ("", "Driver", "Total", "Gap", "Lap", "Resets", "Assists")
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,8 @@ from tracks.track import Floats, Track
 
 SUPERSAMPLING = 4
 DOT_METRES = 0.025
+MARKS_SCALE = 25
+"""Pixels to the metre. Below this, marks on the road would pass for cars."""
 MARGIN = 0.55
 """Metres of grass kept in view beyond the road."""
 
@@ -41,7 +43,7 @@ class Overview(View):
     def _paint(self, scene: Scene) -> pygame.Surface:
         self._background = self._background or self._draw_background()
         surface = self._background.copy()
-        for layer in scene.marks:
+        for layer in scene.marks if self.scale > MARKS_SCALE else ():
             for polygon, colour in zip(
                 self.project(layer.polygons).tolist(), layer.colours, strict=True
             ):
@@ -57,6 +59,10 @@ class Overview(View):
                     _tint(surface, spot, car.colour, 0.45 if 2 * index >= len(spots) else 0.2, dot)
         for car in (*scene.cars[:-1], *scene.objects, *scene.cars[-1:]):
             self._draw_car(surface, car, car.colour in palette.SWARM and not scene.is_race)
+        if scene.is_race and self.scale < 14:  # so that it can be found without colour
+            x, y = self.project(np.array(scene.cars[-1][:2])) - 1
+            surface.fill(palette.TYRE, (x - 1, y - 1, 5, 5))
+            surface.fill(scene.cars[-1].colour, (x, y, 3, 3))
         return surface
 
     def _draw_car(self, surface: pygame.Surface, car: Sprite, is_in_swarm: bool) -> None:

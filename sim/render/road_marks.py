@@ -10,7 +10,7 @@ from tracks.band import Points, as_rows
 from tracks.racing_line import RacingLine
 
 TYRE_WIDTH = 0.035
-SKID_CORNERING, SKID_BRAKING = 0.9, 0.75
+SKID_CORNERING, SKID_BRAKING = 0.68, 0.75
 """A tyre marks the road beyond these shares of its grip and of its traction."""
 GUIDE_SPACING, GUIDE_ARROWS = 0.45, 16
 GUIDE_BRAKING = 1.6

@@ -130,6 +130,11 @@ def test_a_failing_reward_exits_2_with_its_line_and_keeps_the_run(hairpin, tmp_p
         ("actions Oval --count 1", "Ask for 2 to 100"),
         ("analyze tracks", "holds no simtrace"),
         ("drive", "needs a terminal"),
+        ("drive --window", "no display"),
+        ("race easy --laps 0", "laps is 0"),
+        ("race easy --generations", "takes one run"),
+        ("race easy --gif race.png", "ends in .gif"),
+        ("train --from-laps", "no clean lap"),
     ],
 )
 def test_bad_input_exits_2_and_leaves_nothing_behind(hairpin, home, words, message):
@@ -178,6 +183,7 @@ def test_an_interrupted_command_keeps_its_run(tmp_path, name):
         ("hairpin.cli", {"numpy", "textual"}),
         (
             "tui.app, tui.screens.train, tui.screens.garage, tui.screens.drive, "
+            "tui.screens.line_up, tui.screens.replay, tui.screens.circuit_editor, "
             "tui.screens.analyse",
             {"torch", "numba"},
         ),
@@ -226,3 +232,13 @@ def test_grid(hairpin, tmp_path):
     assert "±" in text and (tmp_path / "c.csv").exists()
     assert "already exists" in hairpin("grid", "m.txt", "--csv", "c.csv", status=2)
     assert "Choose from q-learning" in hairpin("grid", "m.txt", "--algo", "dqn", status=2)
+
+
+def test_race_headless_then_records(hairpin, tmp_path):
+    hairpin("train", "--track", "Oval", "--steps", 200_000, "--out", "[b]mine")
+    raced = hairpin("race", "[b]mine", "[b]mine:last", "Easy", "--json")
+    assert (raced["track"], raced["car"], raced["laps"]) == ("Oval", "v5", 3)
+    assert [result["kind"] for result in raced["results"]] == ["model", "model", "bot"]
+    [board] = hairpin("records", "oval", "--json")["boards"]
+    assert board["entries"][0]["name"] == "[b]mine" and board["league"] is None
+    assert board["entries"][0]["total_s"] == pytest.approx(raced["results"][0]["total_s"], abs=1e-3)

@@ -1,26 +1,37 @@
-import math
-from collections import deque
-
-import numpy as np
 import pytest
+from newcomer import HABITS, first_clean_lap
 from textual import events
 
+from agents.racing.choices import Preferences, load_preferences
+from agents.racing.plan import Ghost, Player
 from sim.race.cars import CARS
-from tracks.library import load_track
+from sim.render import palette
 from tui.game import held_keys
-from tui.game.controls import Controls
-from tui.game.time_trial import TimeTrial
+from tui.game.controls import Controls, Grip
+from tui.game.session import Session
 
 FRAME = 1 / 30
+UNASSISTED = Preferences(steering_assist=False, braking_assist=False)
+
+
+def after(controls, seconds, grip):
+    for _ in range(round(seconds / FRAME)):
+        controls.advance(FRAME, grip)
+    return controls.command(velocity=1.0)
+
+
+def played(session, seconds, *held):
+    for _ in range(round(seconds / FRAME)):
+        session.advance(FRAME, Grip.on(set(held)))
+    return "".join(text for text, _ in session.radio())
 
 
 def test_in_a_plain_terminal_the_throttle_latches_and_steering_is_a_pulse():
     controls = Controls(CARS["v5"])
     for now, key in enumerate(["up", "w", "up", "down", "left"]):
         controls.press(key, latched=True, now=now)
-    steering, speeds = zip(*(controls.step(1.0, None) for _ in range(20)), strict=True)
-    assert set(speeds) == {0.8}
-    assert steering[1] > 15 and 0 <= steering[-1] < 1
+    assert after(controls, 0.1, None) == (pytest.approx(29, abs=1), 0.8)
+    assert after(controls, 2.5, None) == (pytest.approx(0, abs=0.5), 0.8)
 
 
 def test_a_held_throttle_in_a_plain_terminal_rises_gently():
@@ -32,10 +43,9 @@ def test_a_held_throttle_in_a_plain_terminal_rises_gently():
 
 def test_held_keys_work_for_as_long_as_they_are_down():
     controls = Controls(CARS["v5"])
-    *_, (steering, speed) = (controls.step(1.0, {"up", "d"}) for _ in range(15))
-    assert steering < -20 and speed == pytest.approx(1.8)
-    *_, (steering, speed) = (controls.step(1.0, set()) for _ in range(15))
-    assert abs(steering) < 0.1 and speed == pytest.approx(1.1, abs=1e-3)
+    assert after(controls, 1, Grip.on({"up", "d"})) == pytest.approx((-30, 1.8), abs=0.01)
+    assert after(controls, 1, Grip()) == pytest.approx((0, 1.1), abs=0.01)
+    assert after(controls, 3, Grip(0.5, 0.5)) == pytest.approx((15, 2), abs=0.01)
 
 
 @pytest.mark.parametrize(
@@ -55,41 +65,61 @@ def test_the_kitty_protocols_releases(monkeypatch, press, repeat, release, key):
     assert not held_keys.held and held_keys.releases_seen
 
 
-@pytest.mark.parametrize("first_repeat", [0.19, 0.4], ids=["tapping", "holding"])
-def test_a_slow_human_laps_cleanly_with_a_plain_terminals_keys(first_repeat):
-    track = load_track("Lakeside")
-    trial = TimeTrial(track, CARS["v5"], reverse=False)
-    trial.controls.speed = 1.2
-    seen, held, since = deque(maxlen=8), None, 0.0  # a reaction time of a quarter of a second
-    for now in np.arange(0, 40, FRAME):
-        seen.append((*trial.pose(), trial.car["yaw_rate"], trial.car["station"]))
-        x, y, yaw, yaw_rate, station = seen[0]
-        aim_x, aim_y = track.sample(track.centre, np.array([station + 1.2]))[0]
-        bearing = math.atan2(aim_y - y - 0.3 * math.sin(yaw), aim_x - x - 0.3 * math.cos(yaw))
-        error = math.remainder(bearing - yaw - 0.28 * yaw_rate, math.tau)
-        wanted = "left" if error > 0.15 else "right" if error < -0.15 else None
-        is_new = wanted != held and now - since >= 0.1
-        if is_new or (first_repeat < 0.2 and now - since > first_repeat):
-            held, since = wanted, now
-        if held and (since == now or now - since > first_repeat):
-            trial.controls.press(held, latched=True, now=now)
-        trial.advance(FRAME, None)
-    assert len(trial.lap_times) == 1 and trial.car["resets"] == 0
+def test_a_newcomer_laps_cleanly_with_no_assists_at_a_modest_speed(make_plan, newcomer_races):
+    plan = make_plan(Player("me"), track="Bean", laps=1)
+    [result] = newcomer_races(plan, 0.5, preferences=UNASSISTED, presses=3).results
+    assert result.finished and not result.resets and not result.assists
 
 
-async def test_driving_shows_speed_penalty_and_lap_times(open_app):
-    async with open_app(track="Oval") as user:
-        await user.press("d")
-        await user.until("Press ↑")
-        assert "latched throttle" in user.text
-        trial = user.screen.trial
-        await user.press(*["up"] * 12)
-        await user.until(lambda: trial.car["velocity"] > 0.5)
-        await user.until("Off the road")
-        trial.lap_times += [21.5, 19.25, 20.0]
-        await user.until("last 20.00   best 19.25")
-        await user.press("c", "r")
-        await user.until("last –   best 19.25")
-        await user.press("v", "p")
-        await user.until("Paused")
-        assert user.screen.trial.car["is_reversed"] and "best –" in user.text
+@pytest.mark.soak
+@pytest.mark.parametrize("habit", HABITS)
+def test_a_newcomer_laps_within_three_tries_through_a_real_pty(habit):
+    assert first_clean_lap("Lakeside", HABITS[habit], seed=0)
+
+
+def test_the_countdown_holds_the_car_and_a_restart_repeats_it(make_plan, link):
+    session = Session(plan := make_plan(Player("me")), link(plan), UNASSISTED)
+    assert "to go" in played(session, 3) and not session.scene(FRAME).banner
+    banners = [played(session, 0.3, "up") and session.scene(FRAME).banner for _ in range(9)]
+    assert list(dict.fromkeys(banners)) == ["3", "2", "1", "GO!", ""]
+    assert "Off the road" in played(session, 1.8, "up")
+    session.act("restart")
+    played(session, 0.1)
+    assert session.scene(FRAME).banner == "3" and len(session.recording.table) == 1
+
+
+@pytest.mark.parametrize(("action", "seconds"), [("pause", 0), ("slow_time", 0.6), ("guide", 1)])
+def test_a_second_of_real_time(make_plan, link, action, seconds):
+    session = Session(plan := make_plan(Player("me")), link(plan), Preferences())
+    played(session, 3, "up")
+    before = session.clock
+    session.act(action)
+    played(session, 1, "up")
+    assert session.clock - before == pytest.approx(seconds)
+    assert getattr(load_preferences(), action, True)
+
+
+def test_sectors_add_up_and_deltas_are_against_the_best_lap(make_plan, link, race):
+    [best] = race(plan := make_plan(Ghost(), Player("me"), laps=2)).results
+    session = Session(plan, link(plan), Preferences(guide=True))
+    assert "to best +" in played(session, 9, "up")
+    scene = session.scene(FRAME)
+    assert scene.cars[0].is_ghost and palette.GUIDE_GO in scene.marks[-1].colours
+    while not session.recording.lap_seconds[1]:
+        played(session, 0.5, "up")
+    words = played(session, 0.1, "up").split()
+    *sectors, lap = map(float, words[1::3])
+    *deltas, delta = map(float, words[2::3])
+    assert sum(sectors) == pytest.approx(lap, abs=0.03) and sum(deltas) == pytest.approx(
+        delta, abs=0.03
+    )
+    assert delta == pytest.approx(lap - best.lap_s[0], abs=0.011)
+
+
+def test_only_a_car_at_its_limit_leaves_skid_marks(make_plan, link):
+    session = Session(plan := make_plan(Player("me"), track="Lakeside"), link(plan), UNASSISTED)
+    played(session, 2.5, "up")
+    assert not any(layer.colours for layer in session.scene(FRAME).marks)
+    played(session, 0.9, "up")
+    played(session, 0.5, "up", "left")
+    assert palette.SKID in session.scene(FRAME).marks[1].colours

@@ -6,18 +6,22 @@ from typing import Any
 from textual.binding import Binding
 from textual.content import Content
 
-from agents.career.tasks import Challenge, Training
+from agents.career.tasks import CAR, Challenge, Training
 from agents.garage import messages
 from agents.garage.run import Budget, Run
 from agents.garage.training import plan_budget
 from agents.job import Job
 from agents.racing.messages import Finished
 from agents.racing.starting import start_steward
+from sim.race.cars import CARS
 from tracks.errors import InputError
+from tracks.library import load_track
 from tui.career.workshop import Workshop
 from tui.pacing import Pacing, pace_for
+from tui.screens.design import DesignActions
 from tui.screens.replay import Replay
 from tui.screens.train import Train
+from tui.widgets.action_editor import ActionEditor
 from tui.widgets.bars import gauge
 
 SHOW_SECONDS = 12.0
@@ -102,6 +106,11 @@ class TrainingChallenge(Workshop):
     def on_unmount(self) -> None:
         if self._exam:
             self._exam.stop()
+
+    def action_design(self) -> None:
+        if isinstance(self.editor, ActionEditor):
+            track = load_track(self._training.track)
+            self.app.push_screen(DesignActions(track, CARS[CAR], [False], self.editor.replace))
 
     def action_watch(self) -> None:
         assert self._finished

@@ -42,7 +42,7 @@ class Workshop(Page):
         ),
         Binding("f2", "hint", "Hint", tooltip="Show the hint"),
         Binding("f3", "reset", "Start over", tooltip="Go back to how the challenge began"),
-        Binding("f1", "app.help", "Help"),
+        Binding("f1,question_mark", "app.help", "Help"),
     ]
 
     def __init__(self, challenge: Challenge, task: GridWorld | Training) -> None:

@@ -86,7 +86,8 @@ class Controls:
         self.wheel += (side - self.wheel) * (1 - math.exp(-seconds / lag))
 
     def command(self, velocity: float) -> tuple[float, float]:
-        radians = GRIP_USED * self._car.front_grip * TURNING_LENGTH / max(velocity, 0.1) ** 2
+        grip = min(self._car.front_grip, self._car.rear_grip)
+        radians = GRIP_USED * grip * TURNING_LENGTH / max(velocity, 0.1) ** 2
         return self.wheel * min(math.degrees(radians), MAX_LOCK), self.speed
 
     def _change_speed(self, by: float) -> None:

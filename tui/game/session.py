@@ -140,10 +140,10 @@ class Session(Viewing):
             Timing(started.recording, self.followed, started.best),
         )
         self.clock, self._awaits_answer = -BEATS * BEAT_SECONDS, False
-        self.controls = Controls(self.plan.car)
 
     def _start_again(self, message: object) -> None:
         self._starts_owed, self.paused, self.finished = self._starts_owed + 1, False, None
+        self.controls = Controls(self.plan.car)
         self.job.send(message)
 
     def _restart(self) -> None:

@@ -93,8 +93,9 @@ class Viewing(ABC):
         ]
         cars.append(cars.pop(self.followed))
         objects_shown = object_sprites(objects, self.plan.traffic)
-        marks = [] if self.camera is Overview else self._skids()
-        return Scene(cars, objects=objects_shown, marks=marks, is_race=True, seconds=seconds)
+        return Scene(
+            cars, objects=objects_shown, marks=self._skids(), is_race=True, seconds=seconds
+        )
 
     def _skids(self) -> list[Layer]:
         table, step = self.shown.table, self.shown.step_at(self.clock)

@@ -30,7 +30,7 @@ class Career(Page):
     """
     AUTO_FOCUS = "OptionList"
     BINDINGS = [
-        Binding("enter", "play", "Play", priority=True, tooltip="Play this challenge"),
+        Binding("p", "play", "Play", key_display="enter", tooltip="Play this challenge"),
         Binding("h", "hint", "Hint", tooltip="Show its hint"),
     ]
 

@@ -120,7 +120,7 @@ class CircuitEditor(Page, inherit_bindings=False):
         try:
             changed = self.drawing.changed(**changes)
         except InputError:
-            self.app.bell()  # it would lie on its neighbour
+            self.app.bell()  # it would lie on its neighbour, or on the road that leads to it
             return
         if is_undoable and changed != self.drawing:
             self._history = [*self._history[-MAX_UNDO:], self.drawing]

@@ -206,6 +206,8 @@ class Train(Page):
                 self._add_metrics([message])
             case messages.NewBest(score):
                 self._best = score
+                if score.clean_share and not self._charts.latest:  # it was taught
+                    self._first_lap = 0.0
             case messages.Printed(lines):
                 self._followed.print(lines)
             case messages.Preparing(stage, share):
