@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from tracks import public
 from tracks.errors import InputError
 from tracks.formats import npy_bytes
+from tracks.generator import ENDLESS
 from tracks.layout import fitted_radii, least_radius, near_misses, rounded_circuit, turns
 from tracks.library import added_files, own_circuits, own_designs
 from tracks.storage import (
@@ -123,6 +124,7 @@ def save_drawing(drawing: Drawing, replacing: str | None) -> None:
     """Among the user's tracks, with its corners beside it. Only the name `replacing` may exist."""
     require_file_name(name := drawing.name)
     taken = {
+        ENDLESS,
         *own_circuits(),
         *public.catalog(),
         *added_files(),

@@ -11,7 +11,7 @@ import numpy as np
 from tracks import public
 from tracks.errors import InputError, did_you_mean
 from tracks.formats import SUFFIXES, read_track
-from tracks.generator import generate
+from tracks.generator import ENDLESS, endless, generate
 from tracks.layout import rounded_circuit
 from tracks.storage import data_home, read_file, require_file_name, write_atomically
 from tracks.track import Track
@@ -44,6 +44,8 @@ def load_track(name_or_path: str | Path) -> Track:
     path, key = Path(name_or_path).expanduser(), str(name_or_path).strip().casefold()
     if key in own_circuits():
         return own_circuits()[key]
+    if key == ENDLESS:
+        return endless()
     if file := added_files().get(key):
         return read_track(file)
     if seed := re.fullmatch(r"generated-(\d{1,18})", key):
@@ -79,7 +81,9 @@ def fetch_track(name: str) -> Track:
 def _add(name: str, suffix: str, content: bytes) -> Track:
     require_file_name(name)
     existing = added_files().get(name.casefold())
-    if name.casefold() in own_circuits() or (existing and read_file(existing) != content):
+    if name.casefold() in (*own_circuits(), ENDLESS) or (
+        existing and read_file(existing) != content
+    ):
         raise InputError(
             f"Another track is already called {name}. Rename the file, or import it with --name."
         )

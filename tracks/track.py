@@ -22,6 +22,8 @@ class Track:
     right: Floats
     note: str = ""
     """What was done to the file to make it drivable, in words for the user."""
+    is_endless: bool = False
+    """It stands for an endless supply of generated circuits."""
 
     @cached_property
     def stations(self) -> Floats:

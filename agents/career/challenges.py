@@ -3,15 +3,24 @@
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from agents.career import scores
 from agents.career.tasks import Challenge, Driving, GridWorld, Training
 from agents.racing.plan import Bot
+from tracks.layout import rounded_circuit
+from tracks.library import load_track
 
 Circuit = Literal[
     "Oval", "Bean", "Longbow", "Lakeside", "Trefoil", "Harbour", "Serpent", "Switchback"
 ]
+_SECRET_CORNERS = np.array(
+    [[9.4, 9.6, 1.6], [9.1, 6.6, 1.0], [6.6, 5.8, 1.3], [2.8, 7.4, 0.9], [0.0, 9.6, 1.1],
+     [1.5, 4.3, 0.9], [1.3, 1.9, 1.6], [5.8, 0.9, 2.3], [8.7, 3.9, 1.7], [11.1, 2.2, 0.7],
+     [13.6, 1.0, 0.8], [11.9, 3.9, 0.9], [12.4, 5.8, 1.1], [14.9, 7.0, 1.1]]
+)  # fmt: skip
+SECRET = rounded_circuit("The secret circuit", _SECRET_CORNERS[:, :2], _SECRET_CORNERS[:, 2], 0.91)
 
 
 def _start(name: str) -> str:
@@ -72,7 +81,7 @@ CHALLENGES = (
         "The assists brake for you, and save you from the edge.",
         "Each rescue costs speed. Steer just before the bend, and keep tapping through it.",
         "You tried something, saw how it went, and did better. A machine learns that way too.",
-        Driving("Oval", 1, scores.total),
+        Driving(load_track("Oval"), 1, scores.total),
         "{} s",
         (20, 12.6, 11.7),
     ),
@@ -111,7 +120,7 @@ CHALLENGES = (
         "Mend it, so that the car drives three laps without leaving the road.",
         "Swap the pay: return 0 for leaving the road, and 1 for any other moment.",
         "Two lines taught it to steer. You never mentioned corners.",
-        Training("Bean", 300_000, _start("off_road"), scores.resets),
+        Training(load_track("Bean"), 300_000, _start("off_road"), scores.resets),
         "{} resets",
         (4, 1, 0),
     ),
@@ -120,9 +129,9 @@ CHALLENGES = (
         "Paid by the hour",
         "This car stays on the road, and crawls. It is paid for every moment, so why would it "
         "hurry? Make it race.",
-        "Pay nothing for a moment, 1 for a metre, and fine it about 4 for leaving the road.",
+        "Pay nothing for a moment, 1 for a metre, and fine it 10 for leaving the road.",
         "It was never lazy. It found the best-paid way to drive, which was not what you meant.",
-        Training("Bean", 600_000, _start("dawdle"), scores.total),
+        Training(load_track("Bean"), 600_000, _start("dawdle"), scores.total),
         "{} s",
         (50, 40, 33),
     ),
@@ -134,7 +143,10 @@ CHALLENGES = (
         "Pass on the straight, with a car's width to spare. g draws the racing line.",
         "Those bots follow a script that we wrote. Your cars work it out for themselves.",
         Driving(
-            "Bean", 3, scores.place, (Bot("Dash", 0.57), Bot("Amble", 0.53), Bot("Plod", 0.46))
+            load_track("Bean"),
+            3,
+            scores.place,
+            (Bot("Dash", 0.57), Bot("Amble", 0.53), Bot("Plod", 0.46)),
         ),
         "place {}",
         (3, 2, 1),
@@ -157,7 +169,7 @@ CHALLENGES = (
         "smoothly, and still lap in under 16 seconds.",
         "Try a fine of 0.01 a degree. If fines outweigh the pay, it would rather leave the road.",
         "A reward with several parts is a bargain between them. Their sizes matter.",
-        Training("Bean", 800_000, _start("zigzag"), scores.jerk),
+        Training(load_track("Bean"), 800_000, _start("zigzag"), scores.jerk),
         "{}° of jerk",
         (3.5, 2.5, 1.7),
     ),
@@ -182,7 +194,7 @@ CHALLENGES = (
         "It needs hard left and hard right at about 2 m/s, and straight on at 4. Left is positive.",
         "The reward says what is wanted. The actions say what is possible.",
         Training(
-            "Lakeside",
+            load_track("Lakeside"),
             1_000_000,
             [{"steering_angle": angle, "speed": 1.2} for angle in (-30, -15, 0, 15, 30)],
             scores.total,
@@ -199,7 +211,7 @@ CHALLENGES = (
         'params["is_crashed"]',
         "When living costs points, giving up pays. Whatever ends a turn must cost more.",
         Training(
-            "Bean",
+            load_track("Bean"),
             1_500_000,
             _start("boxes"),
             scores.total,
@@ -216,7 +228,7 @@ CHALLENGES = (
         "On the Oval it only ever turns left. Give it three hard circuits, both ways round.",
         "It learned to drive, not just one road. Now open the Garage, and pay for what you like.",
         Training(
-            "generated-3",
+            SECRET,
             2_000_000,
             {},
             scores.place,

@@ -20,6 +20,7 @@ from agents.racing.plan import Bot, Entrant, Player, RacePlan
 from sim.race.cars import CARS
 from tracks.errors import InputError
 from tracks.library import load_track
+from tracks.track import Track
 from tracks.validation import validated
 
 CAR = "v5"
@@ -38,7 +39,7 @@ class Medal(IntEnum):
 
 @dataclass(frozen=True)
 class Driving:
-    track: str
+    track: Track
     laps: int
     score: Scorer
     rivals: Sequence[Bot] = ()
@@ -46,7 +47,7 @@ class Driving:
     def plan(self, name: str) -> RacePlan:
         entrants: list[Entrant] = [*self.rivals, Player(name)]
         return RacePlan(
-            load_track(self.track),
+            self.track,
             CAR,
             CARS[CAR],
             entrants,
@@ -72,7 +73,7 @@ class GridWorld:
 class Training:
     """The work is a reward's text, a list of actions, or the values of `form`."""
 
-    track: str
+    track: Track
     steps: int
     start: str | list[dict[str, float]] | Mapping[str, Any]
     score: Scorer
@@ -95,12 +96,12 @@ class Training:
         return model.with_settings({"alternate_driving_direction": both_ways})
 
     def start_run(self, name: str, work: Any, seed: int = 0) -> Run:
-        names = [self.track]
+        tracks = [self.track]
         if self.form:
             chosen = validated(self.form, work).model_dump(exclude={"both_directions"})
-            names = list(dict.fromkeys(chosen.values()))
+            tracks = [*map(load_track, dict.fromkeys(chosen.values()))]
         model = replace(self.model(work), name=name)
-        return create_run(model, [load_track(track) for track in names], seed=seed)
+        return create_run(model, tracks, seed=seed)
 
     def exam(self, run: Run) -> RacePlan:
         """For its last weights. The best are chosen by lap time, which would hide a bad reward."""
@@ -109,9 +110,7 @@ class Training:
             replace(load_learner(run, "last"), name="Your car"),
         ]
         traffic = run.record.settings.traffic()
-        return RacePlan(
-            load_track(self.track), CAR, CARS[CAR], entrants, self.laps, traffic=traffic
-        )
+        return RacePlan(self.track, CAR, CARS[CAR], entrants, self.laps, traffic=traffic)
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ def fitted(
     known = origin_of(reward)
     if known is None and not changes:
         return model
-    if len(tracks) > 1:
+    if len(tracks) > 1 or tracks[0].is_endless:
         raise InputError(f"{REWARD_FILE} holds the racing line of one track. Train it on one.")
     track, origin = tracks[0], validated(Origin, (known.model_dump() if known else {}) | changes)
     commanded = model.space.table[:, 1].clip(car.min_speed, car.max_speed)

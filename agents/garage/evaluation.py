@@ -7,6 +7,7 @@ import numpy as np
 
 from agents.deep.policy import Policy
 from agents.garage.conditions import Conditions
+from agents.garage.endless import held_out_tracks
 from agents.garage.messages import Preparing, Raced, Score, Trial
 from agents.garage.reels import steps_of
 from agents.garage.run import Run
@@ -101,13 +102,15 @@ class Qualifying:
         rules = settings.rules()
         usual = QUALIFYING_TRIALS * (1 if run.architecture.image else 2)
         usual *= 2 if rules.traffic.objects else 1
-        trials = max(usual, 4 * len(run.tracks), settings.min_eval_trials)
+        tracks = held_out_tracks() if record.is_endless else run.tracks
+        each = 2 if record.is_endless and run.architecture.image else 4
+        trials = max(usual, each * len(tracks), settings.min_eval_trials)
         rules = rules._replace(start_offset=0.0, start_advance=1 / trials)
         self._fleet = Fleet(
-            run.tracks, record.handling, rules, trials, record.seed, run.architecture.sensors
+            tracks, record.handling, rules, trials, record.seed, run.architecture.sensors
         )
         # In pairs, so that each track is tried both ways when the direction alternates
-        self._fleet.cars["track"] = np.arange(trials) // 2 % len(run.tracks)
+        self._fleet.cars["track"] = np.arange(trials) // 2 % len(tracks)
         self._space, self._seed = run.model.space, record.seed
         self.host = None
         """The user's reward, only if checkpoints are ranked by it. Its owner loads it."""

@@ -26,6 +26,9 @@ class Hints:
     def start(self) -> None:
         self._history, self._metres_left = [self._latest], [self._fleet.metres_left()]
 
+    def forget(self, cars: NDArray[np.bool_]) -> None:
+        self._latest = self._latest * ~cars
+
     def add(self, commands: Floats, ended: NDArray[np.bool_]) -> None:
         """After a step, and any restarts."""
         change = commands.T.astype(np.float32) - self._latest

@@ -18,6 +18,7 @@ from agents.deep.schedules import fine_tuning_steps
 from agents.garage.cars import load_car
 from agents.garage.checkpoint import Checkpoint, Tally
 from agents.garage.embedded_line import fitted
+from agents.garage.endless import ENDLESS_SETTINGS
 from agents.garage.metadata import SENSORS
 from agents.garage.model import Model
 from agents.garage.run import Record, Run, runs_home
@@ -48,6 +49,8 @@ def create_run(
     out: Path | None = None,
 ) -> Run:
     """Check everything that can be checked without running the reward, then write the folder."""
+    if (is_endless := any(track.is_endless for track in tracks)) and len(tracks) > 1:
+        raise InputError("The track `generated` is many circuits already. Give no other with it.")
     for file, text in model.sources.items():
         parse(file, text)
     # A run that takes its parent's model takes what was overridden in it too.
@@ -63,9 +66,11 @@ def create_run(
     given = model.settings.model_dump(exclude_unset=True, exclude=ignored) | overrides
     architecture = model.metadata.architecture(sensors, validated(Settings, given))
     defaults = tuned_for(architecture.image, model.metadata.training_algorithm)
+    defaults |= ENDLESS_SETTINGS if is_endless else {}
     facts = {
         "model": model.name,
         "tracks": [track.name for track in tracks],
+        "is_endless": is_endless,
         "car": car,
         "handling": handling,
         "sensor": sensors,

@@ -55,7 +55,10 @@ class Rollout:
         space: ActionSpace,
         settings: Hyperparameters,
         seed: int,
+        stride: int = 1,
     ) -> None:
+        """The steps of cars this far apart are recorded."""
+        self._recorded = slice(0, RECORDED_CARS * stride, stride)
         self._fleet, self._rewards, self._space, self._settings = fleet, rewards, space, settings
         self._is_sliced = settings.num_episodes_between_training is None
         steps = settings.rollout_steps if self._is_sliced else MAX_BATCH_STEPS // len(fleet)
@@ -75,7 +78,7 @@ class Rollout:
         fleet, rows, reports = self._fleet, [], bytearray()
         endings: list[Ending] = []
         parked, just_ended = fleet.cars["done"], fleet.reports["done"]
-        recorded = fleet.reports[:RECORDED_CARS]
+        recorded = fleet.reports.view(np.uint8).reshape(len(fleet), -1)[self._recorded]
         fleet.restart()
         seen = blank_observations(fleet.sensors, self._steps + 1, len(fleet))
         seen.images[0], seen.readings[0] = fleet.observations
@@ -89,7 +92,7 @@ class Rollout:
             self._earned += rewards
             ended = just_ended.copy()
             rows.append((actions, log_probs, rewards, ended, driving))
-            reports += recorded.view(np.uint8).data
+            reports += recorded.tobytes()
             self.steps_in_hand += int(np.count_nonzero(driving))
             is_cut = after_step(rewards)
             if finishers := ended.nonzero()[0].tolist():
@@ -104,14 +107,16 @@ class Rollout:
         hints = self._hints.table() * self._is_sliced  # counted episodes learn as DeepRacer's do
         batch = Batch(seen.at(slice(len(hints))), hints, *map(np.array, zip(*rows, strict=True)))
         batch.values = policy.values(fleet.observations, hints)
-        table = np.frombuffer(reports, recorded.dtype).reshape(len(rows), -1)
-        steps = steps_of(table, batch.actions[:, :RECORDED_CARS], batch.rewards[:, :RECORDED_CARS])
+        table = np.frombuffer(reports, fleet.reports.dtype).reshape(len(rows), -1)
+        steps = steps_of(table, batch.actions[:, self._recorded], batch.rewards[:, self._recorded])
         return Iteration(batch, endings, steps)
 
-    def abandon_episodes(self) -> None:
-        """The next iteration starts every car afresh."""
-        self._fleet.cars["done"], self._earned[:] = True, 0
-        self._hints = Hints(self._fleet)
+    def abandon_episodes(self, track: int | None = None) -> None:
+        """The next iteration starts every car afresh, or those on this track."""
+        cars = self._fleet.cars
+        abandoned = cars["track"] == (cars["track"] if track is None else track)
+        cars["done"][abandoned], self._earned[abandoned] = True, 0
+        self._hints.forget(abandoned)
 
     def _ending(self, car: int) -> Ending:
         report, earned = self._fleet.reports[car], float(self._earned[car])

@@ -56,6 +56,8 @@ class Record(BaseModel):
     created: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
     model: str
     tracks: list[str] = Field(min_length=1)
+    is_endless: bool = False
+    """Its one track stands for an endless supply of generated ones."""
     car: str
     handling: Car
     """The car's own values, so that a run keeps the car that it learned in."""
@@ -117,7 +119,11 @@ class Run:
     @cached_property
     def tracks(self) -> list[Track]:
         return [
-            replace(read_track(self.folder / "tracks" / f"{index}.npy"), name=name)
+            replace(
+                read_track(self.folder / "tracks" / f"{index}.npy"),
+                name=name,
+                is_endless=self.record.is_endless,
+            )
             for index, name in enumerate(self.record.tracks)
         ]
 

@@ -25,6 +25,7 @@ from agents.garage.checkpoint import Checkpoint, Tally
 from agents.garage.convergence import Convergence
 from agents.garage.curriculum import Curriculum
 from agents.garage.demonstration import demonstration
+from agents.garage.endless import Supply
 from agents.garage.evaluation import Qualifying
 from agents.garage.logbook import Logbook
 from agents.garage.messages import (
@@ -68,15 +69,20 @@ class Trainer:
         self._last = _starting_point(run)
         self._tally = copy(self._last.tally)
         run.rewind_metrics(self._tally.steps)
-        seeds = np.random.SeedSequence([record.seed, self._tally.steps]).generate_state(4).tolist()
+        seeds = np.random.SeedSequence([record.seed, self._tally.steps]).generate_state(5).tolist()
         self._learner_seed = seeds[0]
 
         episodes = settings.num_episodes_between_training
         self._overlapped = episodes is None
         cars, sensors = episodes or settings.fleet_size, run.architecture.sensors
-        self.fleet = Fleet(run.tracks, record.handling, settings.rules(), cars, seeds[1], sensors)
+        self._supply = Supply(seeds[4]) if record.is_endless else None
+        tracks = self._supply.first_tracks(run.tracks[0], cars) if self._supply else run.tracks
+        self.fleet = Fleet(tracks, record.handling, settings.rules(), cars, seeds[1], sensors)
         host = RewardHost(run.model.sources, self.fleet, seeds[2], WATCHED_CARS)
-        self._rollout = Rollout(self.fleet, host.rewards, run.model.space, settings, seeds[3])
+        stride = len(tracks) if self._supply else 1  # only the first track lasts
+        self._rollout = Rollout(
+            self.fleet, host.rewards, run.model.space, settings, seeds[3], stride
+        )
         self._qualify = Qualifying(run)
         self.hosts = [host, *filter(None, [self._qualify.host])]
         self._logbook = Logbook(run.model.space)
@@ -138,6 +144,9 @@ class Trainer:
             self._start_update(iteration)
             if not self._overlapped:
                 self._take_update()
+            if self._supply:
+                for index in self._supply.renew(self.fleet, self._tally.steps):
+                    self._rollout.abandon_episodes(index)
             is_due = self._diagnostics and self._last.tally.steps >= self._next_evaluation
             if is_due and (width := self._curriculum.advance(self._evaluate())):
                 self._reload_reward()
@@ -244,7 +253,8 @@ class Trainer:
         age = min(self._last.learner.schedule_steps, tally.steps)  # since the start, or an edit
         gap = min(age // 16, MAX_STEPS_BETWEEN_EVALUATIONS)
         self._evaluated_at = tally.steps
-        cost = self._qualify.steps_driven * (16 if self._run.architecture.image else 1)
+        spacing = 16 if self._run.architecture.image else 6 if self._supply else 1
+        cost = spacing * self._qualify.steps_driven
         self._next_evaluation = tally.steps + max(gap, cost)
         return row
 

@@ -12,6 +12,7 @@ TEMPLATES = {
     "no-zigzag": "Metres gained, with smooth steering",
     "object-avoidance": "Metres gained, in the lane that the next box leaves free",
     "head-to-bot": "Metres gained, with room to spare for the bots",
+    "generalist": "Metres gained, and a heavy fine: for roads never seen before",
     "playbook": "Follow this track's racing line: nine parts, from a top-1% entry",
 }
 TEMPLATE_RACES: dict[str, dict[str, Any]] = {

@@ -138,13 +138,12 @@ class Fleet:
         return np.asarray(lengths[cars["route"]] + cars["start_station"] - cars["station"])
 
     def replace_track(self, index: int, track: Track) -> None:
-        """The cars on that track start afresh on the new one; the others drive on."""
+        """The cars on that track are finished, and start on the new one at the next `restart`."""
         both_ways = slice(2 * index, 2 * index + 2)
         self.routes[both_ways] = track, track.reversed()
         self._layouts[both_ways] = map(lay_out, self.routes[both_ways])
         self._build_roads()
         self.cars["done"] |= self.cars["track"] == index
-        self.restart()
 
     def _build_roads(self) -> None:
         self.roads = pack(self._layouts)

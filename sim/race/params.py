@@ -51,6 +51,8 @@ class ParamsBuilder:
     def __init__(self, fleet: Fleet) -> None:
         self._fleet = fleet
         self._routes: list[object] = []
+        self._blanks: dict[int, Params] = {}
+        self._lent: list[dict[int, Waypoints]] = [{} for _ in range(len(fleet))]
 
     def __call__(self) -> Iterator[tuple[int, Params]]:
         """Each car whose last step calls the reward, with a fresh dict of plain Python values."""
@@ -121,15 +123,16 @@ class ParamsBuilder:
         return list(zip(*(column.tolist() for column in columns), strict=True))
 
     def _read_routes(self) -> None:
-        self._routes = list(self._fleet.routes)
-        self._lent: list[dict[int, Waypoints]] = [{} for _ in range(len(self._fleet))]
-        self._blanks: list[Params] = [
-            dict.fromkeys(REFERENCE)
-            | {
+        """Only those that are new."""
+        for index, route in enumerate(self._fleet.routes):
+            if index < len(self._routes) and self._routes[index] is route:
+                continue
+            self._blanks[index] = dict.fromkeys(REFERENCE) | {
                 "track_length": route.length,
                 "waypoints": [(x, y) for x, y in route.centre.tolist()],
                 "is_crashed": False,
                 "object_in_camera": False,
             }
-            for route in self._fleet.routes
-        ]
+            for lent in self._lent:
+                lent.pop(index, None)
+        self._routes = list(self._fleet.routes)

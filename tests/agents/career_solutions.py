@@ -21,7 +21,7 @@ SOLUTIONS = {
         "dawdle",
         ("MOMENT = 1.0", "MOMENT = 0"),
         ("METRE = 0.0", "METRE = 1"),
-        ("ROAD = 1.0", "ROAD = 4"),
+        ("ROAD = 1.0", "ROAD = 10"),
     ),
     "cliff": {"algorithm": "sarsa", "alpha": 0.3},
     "zigzag": edited("zigzag", ("JERK = 0.0", "JERK = 0.01")),

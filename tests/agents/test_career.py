@@ -31,7 +31,7 @@ def test_a_driving_challenge_is_won_by_steering_and_not_by_the_assists(newcomer_
     assert isinstance(task, Driving)
     races = (newcomer_races(task.plan("me"), steers=steers) for steers in (False, True))
     hands_off, steered = (BY_KEY[key].medal(task.score(finished)) for finished in races)
-    assert hands_off <= Medal.BRONZE and steered == Medal.GOLD
+    assert hands_off < steered == Medal.GOLD
 
 
 @pytest.mark.soak

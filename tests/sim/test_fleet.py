@@ -139,6 +139,7 @@ def test_a_track_can_be_replaced_while_other_cars_drive_on():
     for step in range(200):
         if step == 100:
             fleet.replace_track(0, load_track("Serpent"))
+            fleet.restart()
         for each in (fleet, untouched):
             each.step(pilot(each))
     assert fleet.cars[1] == untouched.cars[1]

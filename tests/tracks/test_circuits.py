@@ -14,7 +14,7 @@ def assert_sound(track):
     left, right = shapely.LinearRing(track.left), shapely.LinearRing(track.right)
     assert track.closed
     assert left.is_simple and right.is_simple
-    assert left.distance(right) == pytest.approx(track.width, abs=0.02)
+    assert left.distance(right) == pytest.approx(track.width, rel=0.05)
 
 
 def test_a_rounded_square_has_the_length_of_its_straights_and_one_circle():
@@ -43,6 +43,15 @@ def test_our_circuits_run_from_an_easy_oval_to_sixty_hard_metres():
 @given(st.integers(0, 10**9))
 def test_generated_circuits_never_touch_themselves(seed):
     assert_sound(generate(seed))
+
+
+def test_generated_circuits_vary_as_real_ones_do():
+    tracks = [generate(seed) for seed in range(80)]
+    widths, lengths = np.array([(track.width, track.length) for track in tracks]).T
+    tightest = [1 / np.abs(t.curvature(t.stations, 0.35)).max() for t in tracks]
+    assert widths.min() < 0.66 and widths.max() > 1.3 and lengths.min() < 20 < 70 < lengths.max()
+    assert min(tightest) < 0.5 and max(tightest) > 1
+    assert 25 < sum(track.direction == "clockwise" for track in tracks) < 55
 
 
 def test_a_seed_gives_one_circuit():

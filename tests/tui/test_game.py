@@ -54,7 +54,7 @@ async def test_teach_from_the_results_then_race_the_pupil(open_app, make_plan, r
         await user.until("First clean lap at 0:00")
         await user.press("space", "d")
         await user.until("to go")
-        assert user.place == "Drive" and "starter" in user.text
+        await user.until("■ starter")
 
 
 async def test_a_grid_challenge_keeps_its_work_and_its_medal(open_app, monkeypatch):

@@ -43,7 +43,7 @@ async def test_the_mouse_and_the_palette_lead_to_the_same_places(open_app):
     async with open_app() as user:
         await user.until("Garage")
         await user.pilot.pause()
-        assert await user.pilot.click("#menu Button:last-child", offset=(3, 0))
+        assert await user.pilot.click(user.screen.query("Button")[1], offset=(3, 0))
         await user.until(lambda: user.place == "Garage")
         await user.press("escape", "ctrl+p", *"circuits")
         await user.until("Choose, fetch or generate")

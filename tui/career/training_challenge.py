@@ -15,7 +15,6 @@ from agents.racing.messages import Finished
 from agents.racing.starting import start_steward
 from sim.race.cars import CARS
 from tracks.errors import InputError
-from tracks.library import load_track
 from tui.career.workshop import Workshop
 from tui.pacing import Pacing, pace_for
 from tui.screens.design import DesignActions
@@ -109,7 +108,7 @@ class TrainingChallenge(Workshop):
 
     def action_design(self) -> None:
         if isinstance(self.editor, ActionEditor):
-            track = load_track(self._training.track)
+            track = self._training.track
             self.app.push_screen(DesignActions(track, CARS[CAR], [False], self.editor.replace))
 
     def action_watch(self) -> None:

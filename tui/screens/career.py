@@ -12,7 +12,6 @@ from agents.career.tasks import Challenge, Driving, GridWorld, Medal, Training
 from agents.racing.choices import load_preferences
 from sim.render.scene import Scene
 from tracks.errors import InputError
-from tracks.library import load_track
 from tui.career.medals import judge, stars, targets
 from tui.screens.page import Page
 from tui.widgets.bars import TitleBar
@@ -106,7 +105,7 @@ class Career(Page):
             isinstance(task, Training) and not task.form
         )
         if is_shown and not isinstance(task, GridWorld):
-            view.track = load_track(task.track)
+            view.track = task.track
             view.draw(Scene())
 
     def action_hint(self) -> None:
