@@ -13,9 +13,11 @@ from tracks.track import Floats, Track
 
 ENDLESS = "generated"
 """The name of the track that is a new circuit again and again."""
-SHOWCASE_SEED = 0
-WIDTHS, CORNERS, SPACINGS, FEATURES = (0.6, 1.5), (4, 12), (2.6, 5.6), (3, 20)
-TIGHTEST, WIDEST = 0.42, 4.0
+SHOWCASE_SEED = 13
+WIDTHS, CORNERS, SPACINGS, FEATURES = (0.6, 1.5), (4, 12), (2.6, 7.0), (1, 28)
+WAYPOINT_SPACINGS = (0.12, 0.36)
+CHICANES = ((0, 1, 0), (0, 0.6, -0.6, 0), (0, 0.6, -0.6, 0.6, 0))
+TIGHTEST, WIDEST = 0.42, 5.0
 SHORTEST, LONGEST, LONGEST_STRAIGHT = 14.0, 90.0, 12.0
 
 
@@ -30,6 +32,7 @@ def generate(seed: int | None = None) -> Track:
     rng = np.random.default_rng(seed)
     width = round(WIDTHS[0] + float(np.ptp(WIDTHS)) * rng.beta(1.2, 1.8), 2)
     count, spacing = int(rng.integers(*CORNERS)), rng.uniform(*SPACINGS)
+    pitch = rng.uniform(*WAYPOINT_SPACINGS)
     least, name = max(TIGHTEST, width / 2), f"{ENDLESS}-{seed}"
 
     def laid_out(corners: Floats) -> Track | None:
@@ -37,18 +40,19 @@ def generate(seed: int | None = None) -> Track:
         points, radii = np.hsplit(np.roll(corners, -_sides(corners).argmax(), axis=0), [2])
         if fitted_radii(points, radii[:, 0]).min() < least - 1e-9:
             return None
-        track = rounded_circuit(name, points, radii[:, 0], width)
+        track = rounded_circuit(name, points, radii[:, 0], width, pitch)
         return None if track.length < SHORTEST or len(near_misses(track)) else track
 
-    track = None
+    track, keeps_its_straight = None, rng.random() < 0.5
     while track is None:
         points = _untangled(_scatter(rng, count, spacing))
         corners = np.column_stack([points, least * (WIDEST / least) ** rng.random(count)])
         track, spacing = laid_out(corners), spacing * 1.02  # so that a hard draw still ends
     for _ in range(rng.integers(*FEATURES)):
         odds = _sides(corners) ** 3
+        odds[odds.argmax()] *= not keeps_its_straight
         side = rng.choice(len(corners), p=odds / odds.sum())
-        feature = _chicane(rng, least) if rng.random() < 0.25 else _hairpin(rng, least, width)
+        feature = _chicane(rng, least) if rng.random() < 0.5 else _hairpin(rng, least, width)
         trial = np.insert(corners, side, _placed(feature, corners[side - 1], corners[side], rng), 0)
         if (with_feature := laid_out(trial)) and with_feature.length < LONGEST:
             track, corners = with_feature, trial
@@ -73,12 +77,11 @@ def _scatter(rng: np.random.Generator, count: int, spacing: float) -> Floats:
 
 def _chicane(rng: np.random.Generator, least: float) -> Floats:
     """Rows of metres along a side, metres out from it, and radius."""
-    swings = np.array([0, 1, 0] if rng.random() < 0.5 else [0, 0.6, -0.6, 0])
-    pitch, radius = rng.uniform(0.8, 1.6), least * rng.uniform(1, 2)
+    swings = np.array(CHICANES[rng.integers(len(CHICANES))])
+    pitch, radius = rng.uniform(0.8, 2.0), least * rng.uniform(1, 1.8)
     along = pitch * (np.arange(len(swings)) - (len(swings) - 1) / 2)
-    return np.column_stack(
-        [along, swings * pitch * rng.uniform(0.4, 1), np.full(len(swings), radius)]
-    )
+    aside = swings * pitch * rng.uniform(0.4, 2.2)
+    return np.column_stack([along, aside, np.full(len(swings), radius)])
 
 
 def _hairpin(rng: np.random.Generator, least: float, width: float) -> Floats:

@@ -25,7 +25,9 @@ def fitted_radii(points: Floats, radii: Floats) -> Floats:
     return np.asarray(radii * np.minimum(1, np.minimum(room, np.roll(room, 1))))
 
 
-def rounded_circuit(name: str, points: Floats, radii: Floats, width: float) -> Track:
+def rounded_circuit(
+    name: str, points: Floats, radii: Floats, width: float, spacing: float = WAYPOINT_SPACING
+) -> Track:
     """The start line is midway along the straight that leads to the first corner."""
     arcs = []
     corners = points, np.roll(points, 1, axis=0), turns(points), fitted_radii(points, radii)
@@ -38,7 +40,7 @@ def rounded_circuit(name: str, points: Floats, radii: Floats, width: float) -> T
     start = (arcs[-1][-1] + arcs[0][0]) / 2
     outline = np.vstack([start, *arcs, start])
     along = distances_along(outline)
-    stations = np.linspace(0, along[-1], max(round(along[-1] / WAYPOINT_SPACING), 8) + 1)
+    stations = np.linspace(0, along[-1], max(round(along[-1] / spacing), 8) + 1)
     centre = np.column_stack([np.interp(stations, along, axis) for axis in outline.T])
     return from_centre_line(name, centre, width / 2, width / 2)
 

@@ -1,12 +1,12 @@
 """Check values against a pydantic model, with messages for people."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, BeforeValidator, ValidationError
 from pydantic.fields import FieldInfo
 
-from tracks.errors import InputError
+from tracks.errors import InputError, did_you_mean
 
 Schema = TypeVar("Schema", bound=BaseModel)
 
@@ -20,6 +20,12 @@ def choices(field: FieldInfo) -> tuple[str, ...]:
 
 def is_switch(field: FieldInfo) -> bool:
     return field.annotation in (bool, bool | None)
+
+
+def require_known(names: Iterable[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise InputError(f"There is no setting called {name}.{did_you_mean(name, known)}")
 
 
 def validated(schema: type[Schema], values: Mapping[str, Any], source: str = "") -> Schema:

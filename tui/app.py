@@ -142,6 +142,10 @@ class HairpinApp(App[None]):
                 from tui.screens.career import Career
 
                 return Career()
+            case "compare":
+                from tui.screens.sweep import Compare
+
+                return Compare()
             case "draw":
                 from tui.screens.circuit_editor import CircuitEditor
 

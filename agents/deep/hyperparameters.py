@@ -76,6 +76,13 @@ class Hyperparameters(BaseModel):
         le=100,
         description="SAC's bonus for staying undecided, beside a typical step's reward of 1.",
     )
+    schedule_stretch: float = Field(
+        1.0,
+        ge=0.01,
+        le=1000,
+        description="Where lr or beta_entropy is not set, it falls this many times as slowly. "
+        "Hairpin only.",
+    )
     gae_lambda: float = Field(
         0.93,
         ge=0,

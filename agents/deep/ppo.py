@@ -70,9 +70,10 @@ class PPO:
         explained = 1 - driven.var() / (returns[batch.driving].var() + 1e-12)
         advantages = (advantages - driven.mean()) / (driven.std() + 1e-8)
 
-        lr = settings.lr or scheduled_lr(self.state.schedule_steps, self._architecture)
+        age = self.state.schedule_steps / settings.schedule_stretch
+        lr = settings.lr or scheduled_lr(age, self._architecture)
         if (beta := settings.beta_entropy) is None:
-            beta = scheduled_entropy(self.state.schedule_steps, self._architecture)
+            beta = scheduled_entropy(age, self._architecture)
         steps = np.flatnonzero(batch.driving)
         size = min(settings.batch_size, len(steps))
         epochs = [

@@ -61,7 +61,8 @@ class SAC:
         self._scale.scaled(batch)
         self._replay.add(batch)
         steps = int(batch.driving.sum())
-        lr = settings.lr or scheduled_lr(self.state.schedule_steps, self._architecture) / 2
+        age = self.state.schedule_steps / settings.schedule_stretch
+        lr = settings.lr or scheduled_lr(age, self._architecture) / 2
         unit = TYPICAL_VALUE * max(1 - settings.discount_factor, 0.01)
         scale = self.state.reward_scale or 1
         alpha, shares = settings.sac_alpha * unit, self._architecture.shares_embedding

@@ -13,7 +13,7 @@ class Schedule(NamedTuple):
     end: float
     halfway_steps: float
 
-    def at(self, steps: int) -> float:
+    def at(self, steps: float) -> float:
         return self.end + (self.start - self.end) / (1 + (steps / self.halfway_steps) ** 2)
 
 
@@ -34,11 +34,11 @@ def fine_tuning_steps(architecture: Architecture) -> int:
     return int(1.5 * LEARNING_RATES[architecture.image].halfway_steps)
 
 
-def scheduled_lr(steps: int, architecture: Architecture) -> float:
+def scheduled_lr(steps: float, architecture: Architecture) -> float:
     return LEARNING_RATES[architecture.image].at(steps)
 
 
-def scheduled_entropy(steps: int, architecture: Architecture) -> float:
+def scheduled_entropy(steps: float, architecture: Architecture) -> float:
     if architecture.head != "categorical" or architecture.sensors.sees_objects:
         return LOW_ENTROPY.at(steps)
     return (CAMERA_ENTROPY if architecture.image else ENTROPY).at(steps)

@@ -1,6 +1,6 @@
 """Action spaces: a list of actions, or a range each for steering and speed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import Annotated, Any, Self
 
@@ -119,12 +119,17 @@ class Grid(BaseModel):
         return list(dict.fromkeys(actions))
 
 
+def _either_way(speeds: Mapping[int, Sequence[float]]) -> list[Action]:
+    angles = sorted({*speeds, *(-angle for angle in speeds)})
+    return [Action(steering_angle=a, speed=speed) for a in angles for speed in speeds[abs(a)]]
+
+
 _STARTER_SPEEDS = {30: (1.3, 2.6, 4.0), 18: (1.6, 4.0), 7: (2.4, 4.0), 0: (1.4, 2.6, 4.0)}
-STARTER_ACTIONS = [
-    Action(steering_angle=angle, speed=speed)
-    for angle in (-30, -18, -7, 0, 7, 18, 30)
-    for speed in _STARTER_SPEEDS[abs(angle)]
-]
+STARTER_ACTIONS = _either_way(_STARTER_SPEEDS)
+GENERALIST_ACTIONS = _either_way(
+    {30: (0.6, 1.1, 1.6, 2.2), 20: (1.1, 1.8, 2.6), 10: (1.6, 2.6, 4.0), 0: (0.8, 2.0, 3.0, 4.0)}
+)
+"""A corner that it has never seen may need a crawl."""
 
 
 _STRAIGHT_ON = (2.0, 2.25, 2.5, 2.75, 3.0, 3.3, 3.7, 4.0)
@@ -135,7 +140,11 @@ PLAYBOOK_ACTIONS = [
     for speed in _PLAYBOOK_SPEEDS[abs(angle)]
 ]
 """Those of the team that came ninth on Albert in the league of August 2020."""
-PRESETS = {"playbook": PLAYBOOK_ACTIONS, "starter": STARTER_ACTIONS}
+PRESETS = {
+    "playbook": PLAYBOOK_ACTIONS,
+    "starter": STARTER_ACTIONS,
+    "generalist": GENERALIST_ACTIONS,
+}
 
 
 class Discrete:

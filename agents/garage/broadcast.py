@@ -38,6 +38,8 @@ class Broadcast:
         self._due = self._next_clip = 0.0
         self.paused_seconds = 0.0
         self.driving: Driving | None = None
+
+    def listen(self) -> None:
         threading.Thread(target=self._listen, daemon=True).start()
 
     def raise_if_stopped(self) -> None:

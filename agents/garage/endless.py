@@ -13,8 +13,15 @@ if TYPE_CHECKING:
 AT_ONCE, HELD_OUT = 32, 64
 STEPS_FOR_EACH = 100_000
 """A new circuit takes the oldest one's place this often."""
-ENDLESS_SETTINGS = {"alternate_driving_direction": True}
+CAUTION = 5.0
+"""In choosing the best checkpoint, a failure costs this many times its penalty."""
 _FIRST_HELD_OUT, _FIRST_IN_TRAINING = 10**6, 10**9
+
+
+def endless_settings(has_camera: bool) -> dict[str, object]:
+    """Where our values for such a run differ. A camera has many minutes of learning ahead."""
+    usual: dict[str, object] = {"alternate_driving_direction": True}
+    return usual | ({"schedule_stretch": 4.0} if has_camera else {})
 
 
 def held_out_tracks() -> list[Track]:

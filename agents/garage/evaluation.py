@@ -7,10 +7,11 @@ import numpy as np
 
 from agents.deep.policy import Policy
 from agents.garage.conditions import Conditions
-from agents.garage.endless import held_out_tracks
+from agents.garage.endless import CAUTION, held_out_tracks
 from agents.garage.messages import Preparing, Raced, Score, Trial
 from agents.garage.reels import steps_of
 from agents.garage.run import Run
+from agents.garage.tour import Tour
 from agents.worker import Channel
 from sim.race.cars import Car
 from sim.race.fleet import Fleet
@@ -61,6 +62,8 @@ def race(
             trial.off_track += int(status[index] == Status.OFF_TRACK)
             trial.crashes += int(status[index] == Status.CRASHED)
             trial.finished = len(trial.lap_s) == laps
+            within = float(report["progress"]) * (status[index] != Status.LAP_COMPLETE)
+            trial.progress = round((100 * len(trial.lap_s) + max(within, 0)) / laps, 1)
             elapsed = sum(trial.lap_s) if trial.finished else float(report["race_time"])
             trial.total_s = round(elapsed, 3)
             on_progress(float(np.where(done, laps, fleet.cars["laps"]).mean()) / laps)
@@ -68,25 +71,21 @@ def race(
     return Raced(results, steps)
 
 
-def serve(
-    channel: Channel,
-    run: Run,
-    track: Track,
-    car: Car,
-    conditions: Conditions,
-    trials: int,
-    seed: int,
-) -> None:
-    """The worker behind `start_race`."""
-    warm_up(
-        lambda *news: channel.send(Preparing(*news)), run.architecture.sensors, conditions.rules()
-    )
+def serve(channel: Channel, tour: Tour) -> None:
+    """The worker behind `Tour.start`."""
+    run, races = tour.run, list[Raced]()
+
+    def on_progress(share: float) -> None:
+        channel.send(Preparing("Racing", (len(races) + share) / len(tour.stages)))
+
+    rules = tour.stages[0].conditions.rules()
+    warm_up(lambda *news: channel.send(Preparing(*news)), run.architecture.sensors, rules)
     try:
-        raced = race(
-            run, track, car, conditions, trials, seed,
-            on_progress=lambda share: channel.send(Preparing("Racing", share)),
-        )  # fmt: skip
-        channel.send(raced)
+        for track, conditions in tour.stages:
+            races.append(
+                race(run, track, tour.car, conditions, tour.trials, tour.seed, on_progress)
+            )
+        channel.send(races)
     except InputError as error:
         channel.send(error)
 
@@ -112,6 +111,7 @@ class Qualifying:
         # In pairs, so that each track is tried both ways when the direction alternates
         self._fleet.cars["track"] = np.arange(trials) // 2 % len(tracks)
         self._space, self._seed = run.model.space, record.seed
+        self._caution = CAUTION if record.is_endless else 1.0
         self.host = None
         """The user's reward, only if checkpoints are ranked by it. Its owner loads it."""
         if settings.best_model_metric == "reward":
@@ -140,7 +140,9 @@ class Qualifying:
         lap_times = cars["lap_time"][cars["laps"] > 0]
         progress, rules = float(np.maximum(cars["progress"], 0).mean()), fleet.rules
         penalties = np.where(cars["is_crashed"], rules.collision_penalty, rules.off_track_penalty)
-        seconds = cars["race_time"] + (penalties + RESTART_SECONDS) * (cars["laps"] == 0)
+        seconds = cars["race_time"] + self._caution * (penalties + RESTART_SECONDS) * (
+            cars["laps"] == 0
+        )
         return Score(
             progress=progress,
             clean_share=len(lap_times) / len(fleet),

@@ -182,6 +182,8 @@ class Trial:
     start: float
     """Where it started, as a share of the lap."""
     finished: bool = False
+    progress: float = 0.0
+    """In percent of all its laps."""
     total_s: float = 0.0
     lap_s: list[float] = field(default_factory=list)
     clean_laps: int = 0

@@ -13,7 +13,14 @@ from typing import Any
 
 from agents.deep.architecture import SHALLOW
 from agents.deep.hyperparameters import tuned_for
-from agents.garage.actions import STARTER_ACTIONS, Action, ActionSpace, Ranges, space_of
+from agents.garage.actions import (
+    GENERALIST_ACTIONS,
+    STARTER_ACTIONS,
+    Action,
+    ActionSpace,
+    Ranges,
+    space_of,
+)
 from agents.garage.metadata import SENSORS, Metadata, read_metadata
 from agents.garage.run_env import RUN_ENV_FILE, RunEnv, read_run_env
 from agents.garage.settings import Settings
@@ -194,8 +201,9 @@ class Model:
 
 
 def new_model(template: str = "starter", sensor: str = "rays") -> Model:
+    is_generalist = template_name(template) == "generalist"
     metadata = {
-        **action_values(STARTER_ACTIONS),
+        **action_values(GENERALIST_ACTIONS if is_generalist else STARTER_ACTIONS),
         "sensor": [SENSORS[sensor]],
         "neural_network": SHALLOW,
         "training_algorithm": "clipped_ppo",

@@ -18,11 +18,13 @@ from agents.deep.schedules import fine_tuning_steps
 from agents.garage.cars import load_car
 from agents.garage.checkpoint import Checkpoint, Tally
 from agents.garage.embedded_line import fitted
-from agents.garage.endless import ENDLESS_SETTINGS
+from agents.garage.endless import endless_settings
 from agents.garage.metadata import SENSORS
-from agents.garage.model import Model
+from agents.garage.model import Model, load_model, new_model
 from agents.garage.run import Record, Run, runs_home
 from agents.garage.settings import Settings
+from agents.garage.tensorboard_log import require_tensorboard
+from agents.rewards import template_source
 from agents.rewards.line_block import origin_of
 from sim.race.cars import Car
 from sim.race.recording import Lap
@@ -33,6 +35,21 @@ from tracks.formats import npy_bytes
 from tracks.storage import require_empty, write_atomically
 from tracks.track import Track
 from tracks.validation import validated
+
+
+def chosen_model(
+    path: Path | None, template: str | None, tracks: Sequence[Track], parent: Run | None
+) -> tuple[Model, Sequence[Track]]:
+    """And its tracks. Whatever is not given comes from the parent, or is our usual."""
+    if path:
+        model = load_model(path, template)
+    elif parent:
+        model = parent.model.with_reward(template_source(template)) if template else parent.model
+    else:
+        model = new_model(
+            template or ("generalist" if any(t.is_endless for t in tracks) else "starter")
+        )
+    return model, tracks or (parent.tracks if parent else [model.home_track()])
 
 
 def create_run(
@@ -51,6 +68,8 @@ def create_run(
     """Check everything that can be checked without running the reward, then write the folder."""
     if (is_endless := any(track.is_endless for track in tracks)) and len(tracks) > 1:
         raise InputError("The track `generated` is many circuits already. Give no other with it.")
+    if sensor and sensor not in SENSORS:
+        raise InputError(f"No sensor is called {sensor}. Choose from {', '.join(SENSORS)}.")
     for file, text in model.sources.items():
         parse(file, text)
     # A run that takes its parent's model takes what was overridden in it too.
@@ -66,7 +85,7 @@ def create_run(
     given = model.settings.model_dump(exclude_unset=True, exclude=ignored) | overrides
     architecture = model.metadata.architecture(sensors, validated(Settings, given))
     defaults = tuned_for(architecture.image, model.metadata.training_algorithm)
-    defaults |= ENDLESS_SETTINGS if is_endless else {}
+    defaults |= endless_settings(bool(architecture.image)) if is_endless else {}
     facts = {
         "model": model.name,
         "tracks": [track.name for track in tracks],
@@ -83,6 +102,8 @@ def create_run(
     model = fitted(model, tracks, handling, record.settings)
     if record.settings.widen_to and not origin_of(model.sources[REWARD_FILE]):
         raise InputError("widen_to needs a reward with a racing line, such as the playbook's.")
+    if record.settings.tensorboard:
+        require_tensorboard()
     inherited = _inherited(start_from, model, architecture) if start_from else None
 
     run = Run(claim_folder(out, f"{model.name}-{tracks[0].name}"), record)

@@ -29,10 +29,11 @@ from tracks.track import Track
 from tracks.validation import validated
 
 FORMAT = 1
+SHIPPED = Path(__file__).resolve().parents[1] / "generalists"
 LOCK_FILE = ".lock"
 RUN_ENTRIES = (
     *("run.json", "model", "tracks", "checkpoints", "metrics.jsonl", "episodes"),
-    *("earlier_rewards", "printed.log", "lessons.npy", LOCK_FILE),
+    *("earlier_rewards", "printed.log", "lessons.npy", "tensorboard", LOCK_FILE),
 )
 
 
@@ -90,11 +91,18 @@ class Run:
     @property
     def reference(self) -> str:
         """What its children call it. The data folder can be moved without breaking that."""
-        return self.folder.name if self.folder.parent == runs_home().resolve() else str(self.folder)
+        is_at_home = self.is_shipped or self.folder.parent == runs_home().resolve()
+        return self.folder.name if is_at_home else str(self.folder)
+
+    @property
+    def is_shipped(self) -> bool:
+        return self.folder.parent == SHIPPED
 
     @property
     def parent_folder(self) -> Path | None:
         parent = self.record.started_from
+        if parent and not Path(parent).is_absolute() and (SHIPPED / parent).is_dir():
+            return SHIPPED / parent
         return (runs_home() / parent).resolve() if parent else None
 
     @property
@@ -106,6 +114,11 @@ class Run:
     def locked(self) -> Iterator[None]:
         from filelock import FileLock, Timeout  # slow to import
 
+        if self.is_shipped:
+            raise InputError(
+                f"{self.name} comes with Hairpin, and stays as it is. "
+                f"Start a run of your own from it: `hairpin train --from {self.name}`."
+            )
         try:
             with FileLock(self.folder / LOCK_FILE, timeout=0):
                 yield
@@ -179,7 +192,7 @@ class Run:
 
 
 def open_run(name_or_path: str | Path) -> Run:
-    """By its path, or by its name among the user's runs."""
+    """By its path, or by its name among the user's runs and then ours."""
     for folder in Path(name_or_path).expanduser(), runs_home() / name_or_path:
         if (file := folder / "run.json").is_file():
             facts = read_versioned(file, FORMAT, "is damaged. Restore it from a copy.")
@@ -191,6 +204,8 @@ def open_run(name_or_path: str | Path) -> Run:
     if len(named) > 1:
         folders = " or ".join(str(run.folder) for run in named)
         raise InputError(f"Several runs are called {name_or_path}. Give its folder: {folders}.")
+    if not named and (folder := SHIPPED / str(name_or_path).lower()) in shipped_folders():
+        return open_run(folder)
     if not named:
         raise InputError(
             f"{name_or_path} is not a run: it has no run.json. Give the folder that "
@@ -201,6 +216,10 @@ def open_run(name_or_path: str | Path) -> Run:
 
 def runs_home() -> Path:
     return data_home() / "runs"
+
+
+def shipped_folders() -> list[Path]:
+    return sorted(file.parent for file in SHIPPED.glob("*/run.json"))
 
 
 def run_folders() -> list[Path]:

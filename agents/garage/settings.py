@@ -18,6 +18,9 @@ class Coaching(BaseModel):
         description="A run has converged after this many iterations without a gain, if they are "
         "also a third of it. Hairpin only.",
     )
+    tensorboard: bool = Field(
+        False, description="Also write the metrics for TensorBoard, in the run. Hairpin only."
+    )
     widen_to: float | None = Field(
         None,
         gt=0,

@@ -13,6 +13,7 @@ import time
 from collections import deque
 from copy import copy
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -43,6 +44,7 @@ from agents.garage.messages import (
 from agents.garage.reels import Recorder
 from agents.garage.rollout import Iteration, Rollout
 from agents.garage.run import Run
+from agents.garage.tensorboard_log import TensorBoardLog
 from agents.rewards.line_block import without_block
 from agents.worker import Channel, Worker
 from sim.race.fleet import Fleet
@@ -50,6 +52,9 @@ from sim.race.reward import RewardHost
 from tracks.errors import InputError
 from tracks.storage import write_atomically
 from tracks.track import Floats
+
+if TYPE_CHECKING:
+    from agents.deep.learner import LocalLearner
 
 SAVE_SECONDS = 2.0
 SAVING_SHARE = 0.05
@@ -63,7 +68,9 @@ HISTORY_GROWTH = 1.5
 
 
 class Trainer:
-    def __init__(self, run: Run, channel: Channel, broadcast: Broadcast, learner: Worker) -> None:
+    def __init__(
+        self, run: Run, channel: Channel, broadcast: Broadcast, learner: "Worker | LocalLearner"
+    ) -> None:
         self._run, self._channel, self._broadcast, self._learner = run, channel, broadcast, learner
         record, settings = run.record, run.record.settings
         self._last = _starting_point(run)
@@ -86,6 +93,9 @@ class Trainer:
         self._qualify = Qualifying(run)
         self.hosts = [host, *filter(None, [self._qualify.host])]
         self._logbook = Logbook(run.model.space)
+        self._tensorboard = (
+            TensorBoardLog(run.folder / "tensorboard") if settings.tensorboard else None
+        )
         self._recorder = Recorder(run.reels, self._tally.steps)
         self._curriculum = Curriculum(run, self._tally.iterations)
         self._convergence = Convergence(settings.converged_after)
@@ -292,6 +302,8 @@ class Trainer:
     def _save(self) -> None:
         run = self._run
         run.append_metrics(self._unsaved_rows)
+        if self._tensorboard:
+            self._tensorboard.add(self._unsaved_rows)
         is_untaught = run.lessons.exists() and not self._has_learner
         for name, checkpoint in (
             self._unsaved | ({} if is_untaught else {"last": self._last})

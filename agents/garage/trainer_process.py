@@ -56,6 +56,7 @@ def _train(
     try:
         with open_run(folder).locked():
             broadcast = Broadcast(channel, pace, film)
+            broadcast.listen()
             run = open_run(folder)
             warm_up(on_compiling, run.architecture.sensors, run.record.settings.rules())
             run.note(budget=budget, stopped_because=None)

@@ -1,12 +1,9 @@
-"""Start training a run, or racing it. The app and the command line both come through here."""
+"""Start training a run. The app and the command line both come through here."""
 
 from agents.garage.checkpoint import Tally
-from agents.garage.conditions import Conditions
 from agents.garage.messages import FLAT_OUT
 from agents.garage.run import Budget, Run
 from agents.job import Job
-from sim.race.cars import Car
-from tracks.track import Track
 from tracks.validation import validated
 
 DEFAULT_STEPS = 5_000_000
@@ -36,10 +33,3 @@ def start_training(run: Run, budget: Budget, pace: float = FLAT_OUT, film: bool 
     """The job sends the messages of `agents.garage.messages`, and accepts a Pace."""
     function = "agents.garage.trainer_process:serve"
     return Job(run.model.sources, function, run.folder, budget, pace, film)
-
-
-def start_race(
-    run: Run, track: Track, car: Car, conditions: Conditions, trials: int, seed: int
-) -> Job:
-    """The job sends Preparing, then Raced or an InputError. It runs none of the run's code."""
-    return Job({}, "agents.garage.evaluation:serve", run, track, car, conditions, trials, seed)

@@ -7,9 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from agents.deep.architecture import Weights
+from agents.garage.actions import Action, Discrete
 from agents.garage.checkpoint import Checkpoint
-from agents.garage.run import Run, open_run
-from agents.racing.plan import MAX_CARS, Entrant, Learner, RacePlan
+from agents.garage.run import SHIPPED, Run, open_run, shipped_folders
+from agents.racing.plan import MAX_CARS, Entrant, Generalist, Learner, RacePlan
 from tracks.errors import InputError
 
 
@@ -49,9 +50,20 @@ def named_learner(text: str) -> tuple[Run, Learner]:
     return run, load_learner(run, name)
 
 
+def learner_for(generalist: Generalist, car_name: str) -> Learner:
+    """A fitted car borrows v5's."""
+    own = SHIPPED / f"generalist-{car_name}"
+    run = open_run(own if own in shipped_folders() else SHIPPED / "generalist")
+    capped = [
+        Action(steering_angle=action.steering_angle, speed=min(action.speed, generalist.top_speed))
+        for action in run.model.space.landmarks
+    ]
+    return replace(load_learner(run), space=Discrete(capped))
+
+
 def generations(run: Run, count: int = MAX_CARS) -> list[Learner]:
     """From its first checkpoint to its last, spread evenly over its history."""
-    loaded = (_load(run, name) for name in [*checkpoint_names(run)[2:], "last"])
+    loaded = (_load(run, name) for name in checkpoint_names(run) or ["last"])
     by_age = sorted({each.tally.steps: each.learner.weights for each in loaded}.items())
     chosen = np.unique(np.linspace(len(by_age) - 1, 0, count).round().astype(int))
     return [learner_of(run, by_age[index][1], by_age[index][0]) for index in chosen]

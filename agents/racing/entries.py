@@ -6,7 +6,7 @@ from dataclasses import replace
 from agents.garage.cars import load_car
 from agents.garage.run import Run
 from agents.racing import checkpoints
-from agents.racing.plan import BOTS, Entrant, RacePlan
+from agents.racing.plan import BOTS, GENERALISTS, Entrant, RacePlan
 from agents.racing.rules import RaceRules
 from tracks.errors import InputError
 from tracks.library import DEFAULT_TRACK, load_track
@@ -27,8 +27,8 @@ def plan_race(
     entrants: list[Entrant] = []
     runs: list[Run] = []
     for text in rivals:
-        if bot := BOTS.get(text.strip().lower()):
-            entrants.append(bot)
+        if ours := BOTS.get(key := text.strip().lower()) or GENERALISTS.get(key):
+            entrants.append(ours)
         else:
             run, learner = checkpoints.named_learner(text)
             runs.append(run)

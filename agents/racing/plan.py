@@ -65,7 +65,22 @@ class Learner:
     space: ActionSpace
 
 
-Entrant = Player | Ghost | Bot | Learner
+@dataclass(frozen=True)
+class Generalist:
+    """One of our own models, which has never seen the track. Each of our cars has its own."""
+
+    KIND: ClassVar = "generalist"
+    name: str
+    top_speed: float
+    """It is never told to go faster."""
+
+
+Entrant = Player | Ghost | Bot | Learner | Generalist
+GENERALISTS = {
+    "rookie": Generalist("Rookie", 1.6),
+    "pro": Generalist("Pro", 2.4),
+    "ace": Generalist("Ace", 4.0),
+}
 BOTS = {
     "easy": Bot("Easy bot", 0.55),
     "medium": Bot("Medium bot", 0.72),

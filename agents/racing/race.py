@@ -6,10 +6,11 @@ from itertools import combinations
 
 import numpy as np
 
+from agents.racing.checkpoints import learner_for
 from agents.racing.drivers import BotDriver, Driver, ModelDriver, PlayerDriver
 from agents.racing.ghost import BestLaps, ghost_moment
 from agents.racing.messages import Order, Stepped
-from agents.racing.plan import Bot, Entrant, Ghost, Learner, RacePlan
+from agents.racing.plan import Bot, Entrant, Generalist, Ghost, Learner, RacePlan
 from sim.jit import Records
 from sim.race.contact import collide, overlap
 from sim.race.recording import Recording
@@ -97,6 +98,8 @@ class Race:
 
 
 def _driver(plan: RacePlan, entrant: Entrant) -> Driver:
+    if isinstance(entrant, Generalist):
+        entrant = learner_for(entrant, plan.car_name)
     if isinstance(entrant, Learner):
         return ModelDriver(plan, entrant)
     return BotDriver(plan, entrant) if isinstance(entrant, Bot) else PlayerDriver(plan)

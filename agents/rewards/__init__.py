@@ -30,6 +30,17 @@ def template_name(name: str) -> str:
     return key
 
 
+def reward_source(name_or_path: str, folder: Path = Path()) -> str:
+    """A template's, or that of a .py file, which may be given relative to `folder`."""
+    from sim.usercode.source import decode
+    from tracks.storage import read_file
+
+    if not name_or_path.lower().endswith(".py"):
+        return template_source(name_or_path)
+    path = folder / Path(name_or_path).expanduser()
+    return decode(path, read_file(path))
+
+
 def template_source(name: str) -> str:
     file = template_name(name).replace("-", "_") + ".py"
     return (Path(__file__).parent / "templates" / file).read_text("utf-8")

@@ -5,7 +5,19 @@ from typing import Annotated
 
 import typer
 
-from hairpin.cli import analysis, grid, lineage, logs, models, racing, runs, tracks, workshop
+from hairpin.cli import (
+    analysis,
+    evaluation,
+    grid,
+    lineage,
+    logs,
+    models,
+    racing,
+    runs,
+    sweeps,
+    tracks,
+    workshop,
+)
 from hairpin.cli.launch import launch
 from hairpin.cli.options import TrackOption
 from hairpin.cli.output import fail
@@ -26,7 +38,8 @@ for command in (
     runs.train,
 ):
     app.command()(command)
-app.command("eval")(runs.evaluate)
+app.command("eval")(evaluation.evaluate)
+app.command()(sweeps.sweep)
 app.command()(racing.drive)
 app.command()(racing.race)
 app.command()(racing.records)

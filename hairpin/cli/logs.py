@@ -113,18 +113,16 @@ def export(
 ) -> None:
     """Write a run's files and logs as a DeepRacer-for-Cloud model folder."""
     from agents.garage.check import inspect_model
-    from agents.garage.messages import Raced
     from agents.garage.model import load_model
     from agents.garage.run import open_run
-    from agents.garage.training import start_race
+    from agents.garage.tour import plan_tour
     from agents.logs.export import export_run
     from tracks.storage import require_empty
 
     opened = open_run(run)
     require_empty(folder)
-    record = opened.record
-    race = start_race(opened, opened.tracks[0], record.handling, record.settings, trials=1, seed=0)
-    files, notes = export_run(opened, follow(race, Raced).steps, folder)
+    races = follow(plan_tour(opened, trials=1).start(), list)
+    files, notes = export_run(opened, races[0].steps, folder)
     verdict = inspect_model(load_model(folder))
     warnings = [str(fault) for fault in verdict.errors + verdict.warnings]
     for line in [f"Note: {note}" for note in notes] + [f"Warning: {w}" for w in warnings]:

@@ -7,8 +7,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NoReturn, TypeVar
 
-from tracks.errors import InputError
-
 if TYPE_CHECKING:
     from agents.job import Job
 
@@ -66,14 +64,11 @@ def follow(job: "Job", kind: type[Result]) -> Result:
     from agents.garage.messages import Preparing
     from agents.racing.messages import Unrecorded
 
+    def tell(message: object) -> None:
+        if isinstance(message, Preparing):
+            show(*message)
+        elif isinstance(message, Unrecorded):
+            warn(f"Note: {message}")
+
     with job, progress_bar() as show:
-        for message in job:
-            if isinstance(message, kind):
-                return message
-            if isinstance(message, Preparing):
-                show(*message)
-            elif isinstance(message, Unrecorded):
-                warn(f"Note: {message}")
-            elif isinstance(message, InputError):
-                raise message
-    raise InputError("The worker ended with no result.")
+        return job.result(kind, tell)

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from agents.racing.plan import RacePlan
 
 TrackArgument = Annotated[str | None, typer.Argument(help="A name or a file.")]
-RIVAL = "A run, as RUN or RUN:CHECKPOINT; or a bot: easy, medium or hard."
+RIVAL = "A run, as RUN or RUN:CHECKPOINT; rookie, pro or ace; or a bot: easy, medium or hard."
 
 
 @with_setting_flags(RaceRules)

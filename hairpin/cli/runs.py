@@ -1,8 +1,7 @@
-"""`hairpin train` and `hairpin eval`."""
+"""`hairpin train`."""
 
 import shlex
 import signal
-import statistics
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import asdict
@@ -11,19 +10,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from agents.garage.conditions import EVALUATION_SETTINGS
 from agents.garage.settings import Settings
 from hairpin.cli.options import (
     CarOption,
     JsonOption,
     SensorOption,
     TemplateOption,
-    TrackOption,
     WindowOption,
     given,
     with_setting_flags,
 )
-from hairpin.cli.output import follow, progress_bar, report, table, warn
+from hairpin.cli.output import progress_bar, report, warn
 from tracks.errors import InputError
 from tracks.validation import validated
 
@@ -45,7 +42,10 @@ def train(
         typer.Argument(help="A model's folder, or a reward's .py file. Default: starter."),
     ] = None,
     track: Annotated[
-        list[str] | None, typer.Option(help="A track's name or file. Repeat it for several.")
+        list[str] | None,
+        typer.Option(
+            help="A name or a file, repeated for several; or generated, for endless ones."
+        ),
     ] = None,
     seconds: Annotated[float | None, typer.Option(help="Train for this long.")] = None,
     steps: Annotated[int | None, typer.Option(help="Train for this many steps.")] = None,
@@ -71,11 +71,9 @@ def train(
     """Train a model. Ctrl-C stops, and keeps the run."""
     from agents.garage.check import substitutions
     from agents.garage.messages import FLAT_OUT, LIVE_PACE
-    from agents.garage.model import load_model, new_model
-    from agents.garage.new_run import create_run
+    from agents.garage.new_run import chosen_model, create_run
     from agents.garage.run import Budget, open_run
     from agents.garage.training import plan_budget, start_training
-    from agents.rewards import template_source
     from tracks.library import load_track
 
     validated(Budget, {"steps": steps, "seconds": seconds})
@@ -98,16 +96,7 @@ def train(
                 "A run starts from a run's weights or from your laps. Give one of them."
             )
         parent = open_run(start_from) if start_from else None
-        if model:
-            chosen = load_model(model, template)
-        elif parent:
-            chosen = (
-                parent.model.with_reward(template_source(template)) if template else parent.model
-            )
-        else:
-            chosen = new_model(template or "starter")
-        tracks = [load_track(name) for name in track or ()]
-        tracks = tracks or (parent.tracks if parent else [chosen.home_track()])
+        chosen, tracks = chosen_model(model, template, [*map(load_track, track or ())], parent)
         for note in [*substitutions(chosen), *(t.note for t in tracks if t.note)]:
             warn(f"Note: {note}")
         run = create_run(
@@ -224,56 +213,3 @@ def _describe(summary: "Summary") -> str:
         lines.append(str(Standing.model_validate(asdict(summary))))
         lines.append(f"Race it with: hairpin eval {shlex.quote(summary.run)}")
     return "\n".join(lines)
-
-
-@with_setting_flags(Settings, *EVALUATION_SETTINGS)
-def evaluate(
-    run: Annotated[str, typer.Argument(help="A run's folder or name.")],
-    track: TrackOption = None,
-    trials: Annotated[int, typer.Option(min=1, max=1000, help="Each starts elsewhere.")] = 5,
-    car: CarOption = None,
-    seed: Annotated[int, typer.Option(min=0, help="For the steps' jitter, and objects.")] = 0,
-    as_json: JsonOption = False,
-    **settings: object,
-) -> None:
-    """Race a run's policy against the clock, with resets and penalties."""
-    from agents.garage.cars import load_car
-    from agents.garage.messages import Raced
-    from agents.garage.run import open_run
-    from agents.garage.training import start_race
-    from tracks.library import load_track
-
-    opened = open_run(run)
-    road = load_track(track) if track else opened.tracks[0]
-    car_name, handling = load_car(car) if car else (opened.record.car, opened.record.handling)
-    settings["eval_reverse_direction"] = settings.pop("reverse_direction")
-    conditions = validated(Settings, opened.record.settings.model_dump() | given(settings))
-    if road.note:
-        warn(f"Note: {road.note}")
-    results = follow(start_race(opened, road, handling, conditions, trials, seed), Raced).trials
-
-    totals = [trial.total_s if trial.finished else float("inf") for trial in results]
-    median = statistics.median(totals)
-    rows = [
-        (
-            f"{trial.start:.0%}",
-            f"{trial.total_s:.2f}" if trial.finished else "did not finish",
-            str(trial.off_track),
-            str(trial.crashes),
-            "  ".join(f"{lap:.2f}" for lap in trial.lap_s),
-        )
-        for trial in results
-    ]
-    finished = median < float("inf")
-    verdict = f"Median total: {median:.2f} s." if finished else "Too few finished for a median."
-    clean_share = sum(trial.clean_laps for trial in results) / (trials * conditions.laps)
-    text = table(("Start", "Total s", "Off track", "Crashes", "Laps s"), rows)
-    facts = {
-        "track": road.name,
-        "car": car_name,
-        "median_total_s": median if finished else None,
-        "clean_share": clean_share,
-        "trials": [asdict(trial) for trial in results],
-    }
-    heading = f"{road.name}, car {car_name}, {conditions.checkpoint} checkpoint"
-    report(as_json, facts, f"{heading}\n{text}\n{verdict} {clean_share:.0%} of laps were clean.")

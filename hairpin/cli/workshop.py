@@ -86,7 +86,7 @@ def actions(
     track: TrackArgument,
     count: Annotated[int | None, typer.Option(help="How many to propose. Default: 17.")] = None,
     preset: Annotated[
-        Literal["playbook", "starter"] | None,
+        Literal["playbook", "starter", "generalist"] | None,
         typer.Option(case_sensitive=False, help="Take these, and try them on the track."),
     ] = None,
     method: MethodOption = None,

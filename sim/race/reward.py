@@ -29,8 +29,10 @@ class RewardHost(Host):
 
     FUNCTION, ARGUMENTS = "reward_function", ("params",)
 
-    def __init__(self, sources: Sources, fleet: Fleet, seed: int, watched: int = 0) -> None:
-        super().__init__(sources, seed)
+    def __init__(
+        self, sources: Sources, fleet: Fleet, seed: int, watched: int = 0, owns_process: bool = True
+    ) -> None:
+        super().__init__(sources, seed, owns_process)
         self._watched = watched
         self.components: dict[int, dict[str, float]] = {}
         self._fleet, self._params = fleet, ParamsBuilder(fleet)

@@ -21,6 +21,9 @@ RAY_GAIN = 2.0
 NOTHING_IN_RANGE = RAY_GAIN * (RAY_RANGE - RAY_MIDPOINT) / (RAY_RANGE + RAY_MIDPOINT)
 """An object reads as how far short of this it falls, so that an empty road reads 0."""
 
+READING_LIMIT = 10.0
+"""No reading is further from 0."""
+
 CAMERA_AHEAD, CAMERA_HEIGHT, CAMERA_PITCH = 0.145, 0.13, math.radians(15)
 CAMERA_HALF_WIDTH = math.tan(math.radians(64.7) / 2)
 """How far to each side the camera sees, at a depth of 1."""

@@ -83,8 +83,10 @@ def to_pixels(surface: pygame.Surface) -> Pixels:
     return np.asarray(pygame.surfarray.pixels2d(surface).T & np.uint32(0xFCFCFC), np.uint32)
 
 
-def rgb_bytes(surface: pygame.Surface) -> bytes:
-    return pygame.image.tobytes(surface, "RGB")
+def rgb_array(surface: pygame.Surface) -> NDArray[np.uint8]:
+    """Indexed [y, x, channel]."""
+    content = bytearray(pygame.image.tobytes(surface, "RGB"))
+    return np.frombuffer(content, np.uint8).reshape(surface.height, surface.width, 3)
 
 
 def between(before: Floats, after: Floats, share: float) -> Floats:

@@ -32,7 +32,9 @@ class Host:
     FUNCTION: ClassVar[str]
     ARGUMENTS: ClassVar[tuple[str, ...]]
 
-    def __init__(self, sources: Sources, seed: int) -> None:
+    def __init__(self, sources: Sources, seed: int, owns_process: bool = True) -> None:
+        """NumPy's global generator is seeded only in a process of our own."""
+        self._owns_process = owns_process
         self._seed, self._file = seed, f"{self.FUNCTION}.py"
         self.unload(sources)
 
@@ -75,7 +77,8 @@ class Host:
             name = file.removesuffix(".py")
             code[name] = compile(tree, file, "exec", dont_inherit=True)
             sys.modules.setdefault(name, ModuleType(name))  # dataclasses look their module up
-        np.random.seed(self._seed % 2**32)
+        if self._owns_process:
+            np.random.seed(self._seed % 2**32)
         return code
 
     def _function_of(self, module: ModuleType) -> Callable[..., float]:

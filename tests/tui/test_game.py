@@ -23,7 +23,7 @@ async def test_a_race_from_the_grid_to_its_results_replay_gif_and_records(
         await user.until("Your ghost")
         await user.press("tab", "1", "down", "right", "down", "down", *"[b]me", "enter")
         await user.until("to go")
-        await user.until(lambda: "Hard bot" in user.text and "latched" in user.text)
+        await user.until(lambda: "Rookie" in user.text and "latched" in user.text)
         await user.press("o")
         await user.until("no display")
         await user.until("to go")
@@ -32,7 +32,7 @@ async def test_a_race_from_the_grid_to_its_results_replay_gif_and_records(
         assert "[b]me" in user.text and "steering, braking, slow" in user.text
         await user.press("b")
         await user.until("Set on")
-        assert "[b]me" in user.text and "bot" not in user.text
+        assert "[b]me" in user.text and "Rookie" not in user.text
         await user.press("escape", "p", "n", "c", "plus", "plus", "plus", "g")
         await user.until("A new file")
         user.screen.query_one("Input").value = str(tmp_path / "it.gif")

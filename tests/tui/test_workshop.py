@@ -121,3 +121,15 @@ async def test_runs_are_compared_renamed_cloned_and_deleted(open_app, make_run, 
         await user.press("up", "enter")
         await user.until("episodes ·")
     assert [branch.run.name for branch in lineage.family_tree()[0]] == [parent.name, "[b]heir"]
+
+
+async def test_comparing_two_rewards_fills_in(open_app):
+    async with open_app(track="Oval") as user:
+        await user.press("s")
+        await user.until("second_reward")
+        await user.press("down", *"nonesuch", "enter")
+        await user.until("No template is called")
+        await user.press("ctrl+u", "down", "2", "down", *"10000", "enter")
+        await user.until("4 of 4 trials")
+        await user.until("cannot be told apart")
+        assert "centre-line" in user.text and "●" in user.text

@@ -11,7 +11,7 @@ from agents.garage.messages import Preparing
 from agents.job import Job
 from agents.worker import Channel
 from sim.render.lettering import stamp_captions
-from sim.render.scene import rgb_bytes
+from sim.render.scene import rgb_array
 from tracks.errors import InputError, in_words
 from tracks.storage import require_new, write_atomically
 from tui.game.playback import Playback
@@ -53,7 +53,7 @@ def _save(playback: Playback, path: Path, on_progress: Callable[[float], object]
         playback.go_to(time)
         surface = view.surface(playback.scene(pitch))
         stamp_captions(surface, Viewing.captions(playback))
-        return Image.frombytes("RGB", SIZE, rgb_bytes(surface))
+        return Image.fromarray(rgb_array(surface))
 
     # One palette for all, so that a frame need hold only what has changed.
     samples = np.vstack([np.array(picture(time)) for time in np.linspace(0, end, PALETTE_FRAMES)])

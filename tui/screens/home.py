@@ -54,8 +54,9 @@ class Home(Page, inherit_bindings=False):
             for key, place, label, why in (*LAB_MENU, *GAME_MENU)
         ),
         Binding("u", "app.go('resume')", "Resume", tooltip="Carry on the latest training"),
-        Binding("n", "app.go('line')", "Racing line", tooltip="Work out the track's racing line"),
-        Binding("a", "app.open_logs", "Analyse logs", tooltip="Open DeepRacer's logs, or a run"),
+        Binding("s", "app.go('compare')", "Compare", tooltip="Compare rewards over several seeds"),
+        Binding("n", "app.go('line')", "Line", tooltip="Work out the track's racing line"),
+        Binding("a", "app.open_logs", "Logs", tooltip="Open DeepRacer's logs, or a run"),
         Binding("q", "app.quit", "Quit"),
         Binding("right,down,tab", "app.focus_next", show=False),
         Binding("left,up,shift+tab", "app.focus_previous", show=False),

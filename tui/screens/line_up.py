@@ -13,7 +13,16 @@ from agents.garage.lineage import family_tree, results_of
 from agents.garage.run import Run
 from agents.racing import checkpoints
 from agents.racing.choices import Preferences, change_preferences, load_preferences
-from agents.racing.plan import BOTS, MAX_CARS, Entrant, Ghost, Learner, Player, RacePlan
+from agents.racing.plan import (
+    BOTS,
+    GENERALISTS,
+    MAX_CARS,
+    Entrant,
+    Ghost,
+    Learner,
+    Player,
+    RacePlan,
+)
 from agents.racing.rules import RaceRules
 from tracks.errors import InputError
 from tui.screens.dialogs import Choose
@@ -30,8 +39,10 @@ class _Setup(Preferences, RaceRules):
 
 class LineUp(Page):
     HELP = """
-    Up to eight cars race: you, your ghost, bots that follow the racing line, and any checkpoint of
-    any run. Take yourself off the grid to watch the others. Tab goes to the rules and back.
+    Up to eight cars race: you, your ghost, our three generalists, bots that follow the racing line,
+    and any checkpoint of any run. A generalist has never seen the track, nor the other cars.
+
+    Take yourself off the grid to watch the others. Tab goes to the rules and back.
 
     All drive the same car. Adding a model changes it to the one that the model learned in.
     Generations fills the grid with one run's checkpoints, from its first to its last.
@@ -39,7 +50,7 @@ class LineUp(Page):
     AUTO_FOCUS = "OptionList"
     BINDINGS = [
         Binding("enter", "start", "Start", priority=True, tooltip="Start the race"),
-        Binding("a", "add", "Add", tooltip="Add yourself, your ghost or a bot"),
+        Binding("a", "add", "Add", tooltip="Add yourself, your ghost or one of ours"),
         Binding("m", "add_model", "Model", tooltip="Add a checkpoint of one of your runs"),
         Binding("g", "generations", "Generations", tooltip="Race a run against its younger selves"),
         Binding("x,delete", "remove", "Remove", tooltip="Take this car off the grid"),
@@ -51,7 +62,9 @@ class LineUp(Page):
     def compose(self) -> ComposeResult:
         preferences, bench = load_preferences(), self.bench
         plan = bench.race or replace(
-            bench.time_trial(), entrants=[*BOTS.values(), Player(preferences.name)], collisions=True
+            bench.time_trial(),
+            entrants=[*reversed(GENERALISTS.values()), Player(preferences.name)],
+            collisions=True,
         )
         self._entrants, self._car = list(plan.entrants), (plan.car_name, plan.car)
         rules = {"laps": plan.laps, "collisions": plan.collisions, "reverse": plan.is_reversed}
@@ -109,7 +122,10 @@ class LineUp(Page):
     def action_add(self) -> None:
         own: list[Entrant] = [Player(load_preferences().name), Ghost()]
         offered = [who for who in own if not any(type(who) is type(e) for e in self._entrants)]
-        by_name = {f"{who.KIND}: {who.name}": who for who in [*offered, *BOTS.values()]}
+        by_name = {
+            f"{who.KIND}: {who.name}": who
+            for who in [*offered, *GENERALISTS.values(), *BOTS.values()]
+        }
         self._choose("Add", dict.fromkeys(by_name, ""), lambda name: self._add(by_name[name]))
 
     def _choose_run(self, then: Callable[[Run], object]) -> None:

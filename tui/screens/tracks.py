@@ -12,7 +12,7 @@ from textual.widgets.option_list import Option
 
 from sim.render.scene import Scene
 from tracks.errors import InputError
-from tracks.generator import generate
+from tracks.generator import ENDLESS, generate
 from tracks.library import added_files, fetch_track, import_track, load_track, own_circuits
 from tracks.public import catalog
 from tracks.track import DIFFICULTIES, Track
@@ -20,6 +20,8 @@ from tui.screens.dialogs import Ask
 from tui.screens.page import Page
 from tui.widgets.bars import TitleBar
 from tui.widgets.track_view import TrackView
+
+ENDLESS_ABOUT = "Train here on ever new circuits, for a car that can drive any. This is one."
 
 
 class Tracks(Page):
@@ -56,7 +58,7 @@ class Tracks(Page):
         self._unlisted: dict[str, Track] = {}
         """Generated circuits, and a track that was opened by its path."""
         chosen = self.bench.track
-        if chosen.name.casefold() not in own_circuits().keys() | added_files().keys():
+        if chosen.name.casefold() not in {ENDLESS, *own_circuits(), *added_files()}:
             self._unlisted[chosen.name] = chosen
         self.query_one(TitleBar).set("· enter chooses")
         self._list(chosen.name)
@@ -65,6 +67,7 @@ class Tracks(Page):
         added = added_files()
         groups: dict[str, dict[str, float | None]] = {
             "Hairpin's circuits": {track.name: track.length for track in own_circuits().values()},
+            "Endless": {ENDLESS: None},
             "Yours": {name: track.length for name, track in self._unlisted.items()}
             | {f.stem: None for key, f in added.items() if key not in own_circuits()},
             "DeepRacer, to download": {
@@ -109,7 +112,7 @@ class Tracks(Page):
             Content.assemble(
                 (track.name, "bold"),
                 ("  " + "◆" * level + "◇" * (len(DIFFICULTIES) - level), "$accent"),
-                f"\n{track.summary}",
+                f"\n{ENDLESS_ABOUT if track.is_endless else track.summary}",
                 (f"\n{track.note}" if track.note else "", "$warning"),
             )
         )

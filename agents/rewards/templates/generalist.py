@@ -3,7 +3,7 @@
 A car that cannot learn the corners by heart needs a margin. The fine buys it one.
 """
 
-OFF_TRACK_FINE = 16.0  # in metres
+OFF_TRACK_FINE = 32.0  # in metres
 
 last_progress = 0.0
 

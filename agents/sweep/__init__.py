@@ -1,0 +1,1 @@
+"""Sweeps: many runs over several seeds, ranked with confidence intervals."""

@@ -1,0 +1,94 @@
+"""A process that trains and judges one trial after another, on one core."""
+
+import gc
+import os
+import statistics
+import tempfile
+import threading
+from contextlib import suppress
+from pathlib import Path
+from queue import SimpleQueue
+
+from agents import guard
+from agents.deep.learner import LocalLearner
+from agents.garage.broadcast import Broadcast
+from agents.garage.evaluation import race
+from agents.garage.messages import FLAT_OUT
+from agents.garage.new_run import create_run
+from agents.garage.run import Budget, Run
+from agents.garage.trainer import Trainer
+from agents.sweep.outcome import Outcome, Returned
+from agents.sweep.spec import Trial
+from agents.worker import Channel
+from sim.usercode.faults import RewardError
+from tracks.errors import InputError, in_words
+
+RACES = 5
+LEFT_BEHIND = ("episodes", "history")
+
+
+def serve(channel: Channel, scratch: Path) -> None:
+    """Answers each Trial with Returned, or with an InputError. It leaves when its owner does."""
+    trials: SimpleQueue[Trial] = SimpleQueue()
+
+    def listen() -> None:
+        with suppress(EOFError):
+            while True:
+                trials.put(channel.receive())
+        os._exit(0)
+
+    threading.Thread(target=listen, daemon=True).start()
+    gc.set_threshold(50_000)
+    while True:
+        trial = trials.get()
+        with tempfile.TemporaryDirectory(dir=scratch) as os.environ["HAIRPIN_HOME"]:
+            try:
+                answer: object = _judged(_trained(trial, channel), trial)
+            except (InputError, OSError) as error:
+                answer = InputError(in_words(error))
+        channel.send(answer)
+
+
+def _trained(trial: Trial, channel: Channel) -> Run:
+    variant = trial.variant
+    run = create_run(
+        variant.model, [trial.track], seed=trial.seed, car=trial.car, sensor=variant.sensor,
+        tuned=trial.tuned, overrides=variant.overrides,
+    )  # fmt: skip
+    run.note(budget=Budget(steps=trial.steps), label=f"{variant.label} · seed {trial.seed}")
+    with open(os.devnull, "r+b") as nowhere:  # noqa: PTH123
+        unheard = Channel(nowhere, nowhere)
+        trainer = Trainer(run, unheard, Broadcast(unheard, FLAT_OUT, film=False), LocalLearner())
+        watches = [
+            guard.watch(h, lambda fault: channel.send(RewardError(fault))) for h in trainer.hosts
+        ]
+        try:
+            for host in trainer.hosts:
+                host.load()
+            trainer.connect_learner()
+            trainer.finish(trainer.train())
+        finally:
+            for watch in watches:
+                watch.set()
+    return run
+
+
+def _judged(run: Run, trial: Trial) -> Returned:
+    record = run.record
+    races = [
+        race(run, road, record.handling, record.settings, RACES, 0).trials
+        for road in trial.eval_tracks
+    ]
+    # A car that is out is timed as if it had gone on at the same rate.
+    totals = [
+        statistics.median(100 * t.total_s / max(t.progress, 1) for t in trials) for trials in races
+    ]
+    clean_laps = sum(t.clean_laps for trials in races for t in trials)
+    outcome = Outcome(
+        total_s=statistics.geometric_mean(totals),
+        clean_share=clean_laps / (len(races) * RACES * record.settings.laps),
+        steps=record.standing.steps,
+        seconds=record.standing.seconds,
+    )
+    files = (f for f in run.folder.rglob("*") if f.is_file() and f.parent.name not in LEFT_BEHIND)
+    return Returned(outcome, {f.relative_to(run.folder).as_posix(): f.read_bytes() for f in files})
