@@ -28,6 +28,8 @@ bench: .venv/installed-bench
 	$(BIN)/python benchmarks/camera.py "$(TRACK)"
 	$(BIN)/python benchmarks/app.py "$(TRACK)"
 	$(BIN)/python benchmarks/game.py "$(TRACK)"
+	$(BIN)/python benchmarks/gymnasium_envs.py "$(TRACK)" $(if $(PEER_PYTHON),--peer-python "$(PEER_PYTHON)")
+	$(BIN)/python benchmarks/sweeps.py
 	$(BIN)/python benchmarks/grid.py $(if $(MUSHROOM_PYTHON),--mushroom-python "$(MUSHROOM_PYTHON)")
 
 .venv/installed: pyproject.toml constraints.txt

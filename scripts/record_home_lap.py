@@ -1,32 +1,24 @@
-"""Train the starter model, and record the flying lap that Home replays."""
+"""Record the generalist's flying lap, which Home replays."""
 
-import tempfile
 from pathlib import Path
 
 import numpy as np
 
 from agents.deep.policy import Policy
-from agents.garage.model import new_model
-from agents.garage.new_run import create_run
-from agents.garage.run import Budget
-from agents.garage.training import start_training
-from sim.race.cars import CARS
+from agents.garage.run import SHIPPED, open_run
 from sim.race.fleet import Fleet
 from sim.race.rules import Rules
 from tracks.library import DEFAULT_TRACK, load_track
 
-model, track = new_model(), load_track(DEFAULT_TRACK)
-with tempfile.TemporaryDirectory() as folder:
-    run = create_run(model, [track], out=Path(folder))
-    list(start_training(run, Budget(steps=4_000_000)))
-    policy = Policy(run.checkpoint("best").learner.weights, run.architecture)
+run, track = open_run(SHIPPED / "generalist"), load_track(DEFAULT_TRACK)
+policy = Policy(run.checkpoint("best").learner.weights, run.architecture)
 
-fleet = Fleet([track], CARS[model.car], Rules(laps=2, jitter=0.0), size=1)
+fleet = Fleet([track], run.record.handling, Rules(laps=2, jitter=0.0), size=1)
 car, poses = fleet.cars[0], []
 while not car["done"]:
     if car["laps"] == 1:
         poses.append((car["centre_x"], car["centre_y"], car["yaw"]))
-    fleet.step(model.space.commands(policy.best(fleet.observations)))
+    fleet.step(run.model.space.commands(policy.best(fleet.observations)))
 assert car["laps"] == 2, "the car left the road"
 
 # Spread the gap between the lap's two ends over its length, so that it loops without a jump.

@@ -102,6 +102,11 @@ def create_run(
     model = fitted(model, tracks, handling, record.settings)
     if record.settings.widen_to and not origin_of(model.sources[REWARD_FILE]):
         raise InputError("widen_to needs a reward with a racing line, such as the playbook's.")
+    if (
+        is_endless
+        and (record.settings.num_episodes_between_training or record.settings.fleet_size) < 2
+    ):
+        raise InputError("The track `generated` needs two cars or more. Try --tuned.")
     if record.settings.tensorboard:
         require_tensorboard()
     inherited = _inherited(start_from, model, architecture) if start_from else None

@@ -42,8 +42,9 @@ class CircuitEnv(gymnasium.Env[Any, Any]):
             circuits.begin(int(self.np_random.integers(2**32)))
         else:
             if circuits.track.is_endless:
-                circuits.fleet.replace_track(0, circuits.supply.next_track())
-            circuits.fleet.cars["done"], circuits.fleet.cars["track"] = True, 0
+                upcoming = circuits.fleet.episodes_started % 2  # a lone car alternates between two
+                circuits.fleet.replace_track(upcoming, circuits.supply.next_track())
+            circuits.fleet.cars["done"] = True
             circuits.fleet.restart()
         self._has_begun, self._report = True, circuits.fleet.reports[0]
         return circuits.observe(0), {}

@@ -88,7 +88,9 @@ def _training_logs(run: Run, notes: list[str]) -> Files:
             metrics.append(_entry(steps, clock, seconds, trial + 1) | facts)
             clock += seconds
         files[f"training-simtrace/{iteration}-iteration.csv"] = _csv(rows)
-    if len(metrics) < (total := run.checkpoint("last").tally.episodes):
+    if len(metrics) < (
+        total := run.checkpoint("best" if run.is_shipped else "last").tally.episodes
+    ):
         notes.append(f"The logs hold {len(metrics):,} of its {total:,} episodes, numbered afresh.")
     content = {"metrics": metrics, "version": 2.0, "best_model_metric": _best_by(run)}
     return files | {"metrics/TrainingMetrics.json": json.dumps(content).encode()}

@@ -10,7 +10,7 @@ from agents.deep.architecture import Weights
 from agents.garage.actions import Action, Discrete
 from agents.garage.checkpoint import Checkpoint
 from agents.garage.run import SHIPPED, Run, open_run, shipped_folders
-from agents.racing.plan import MAX_CARS, Entrant, Generalist, Learner, RacePlan
+from agents.racing.plan import MAX_CARS, Entrant, Generalist, Learner, Player, RacePlan
 from tracks.errors import InputError
 
 
@@ -83,14 +83,13 @@ def home_race(run: Run, entrants: Sequence[Entrant]) -> RacePlan:
 
 
 def told_apart(entrants: Sequence[Entrant]) -> list[Entrant]:
-    """Namesakes are numbered."""
+    """Namesakes are numbered. A player keeps the name that their records are under."""
     totals, seen = Counter(entrant.name for entrant in entrants), Counter[str]()
     named = []
     for entrant in entrants:
         seen[name := entrant.name] += 1
-        named.append(
-            replace(entrant, name=f"{name} #{seen[name]}") if totals[name] > 1 else entrant
-        )
+        is_unclear = totals[name] > 1 and not isinstance(entrant, Player)
+        named.append(replace(entrant, name=f"{name} #{seen[name]}") if is_unclear else entrant)
     return named
 
 

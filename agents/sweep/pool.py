@@ -20,6 +20,7 @@ class Runner:
 
     def __init__(self) -> None:
         self._job: Job | None = None
+        self._is_closed = False
         self._scratch = tempfile.TemporaryDirectory(prefix="hairpin-")
 
     def run(self, trial: Trial) -> Returned:
@@ -36,11 +37,12 @@ class Runner:
                 return answer
             self._job = None  # whatever went wrong may have left its mark there
             job.close(patience=0)
-            if not job.died or isinstance(answer, RewardError):
+            if self._is_closed or not job.died or isinstance(answer, RewardError):
                 break
         return Returned(Outcome(error=str(answer), attempts=attempt), {})
 
     def close(self) -> None:
+        self._is_closed = True
         if self._job:
             self._job.close(patience=0)
         self._scratch.cleanup()

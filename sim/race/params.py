@@ -1,6 +1,6 @@
 """The `params` that DeepRacer hands to a reward function."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 import numpy as np
@@ -14,12 +14,40 @@ Params = dict[str, Any]
 _REPORTED = (
     *("x", "y", "heading", "speed", "steering_angle", "steps", "progress", "projection_distance"),
     *("distance_from_center", "is_left_of_center", "track_width", "all_wheels_on_track"),
-    *("is_offtrack", "is_reversed", "sim_time", "waypoint_behind", "waypoint_ahead", "route"),
+    *("is_offtrack", "is_reversed", "sim_time"),
 )
-_OF_OBJECTS = (
-    *("is_crashed", "object_in_camera", "closest_objects", "objects_location", "objects_distance"),
-    *("objects_distance_from_center", "objects_left_of_center", "objects_speed", "objects_heading"),
-)
+_OF_OBJECTS: dict[str, Callable[[Fleet], Any]] = {
+    "is_crashed": lambda f: f.reports["is_crashed"],
+    "object_in_camera": lambda f: f.reports["object_in_camera"],
+    "closest_objects": lambda f: np.column_stack(
+        [f.reports["object_behind"], f.reports["object_ahead"]]
+    ),
+    "objects_location": lambda f: np.dstack([f.reported_objects["x"], f.reported_objects["y"]]),
+    "objects_distance": lambda f: (
+        f.reported_objects["station"] % f.roads.routes["length"][f.reports["route"], None]
+    ),
+    "objects_distance_from_center": lambda f: f.reported_objects["distance_from_center"],
+    "objects_left_of_center": lambda f: f.reported_objects["is_left_of_center"],
+    "objects_speed": lambda f: np.full(f.objects.shape, f.rules.traffic.speed),
+    "objects_heading": lambda f: (
+        f.reported_objects["yaw"] if f.rules.traffic.are_bots else np.zeros(f.objects.shape)
+    ),
+}
+_EXPRESSIONS = {
+    "waypoints": "lend(car, route) if (it := lent[car].get(route)) is None or it.changed else it",
+    "closest_waypoints": "[waypoint_behind, waypoint_ahead]",
+    "closest_objects": "[0, 0]",
+    **{key: "[]" for key in _OF_OBJECTS if key.startswith("objects_")},
+}
+"""For the keys that are neither columns nor the same all along a route."""
+_LOOP = """
+def each(blanks, lent, lend, columns):
+    for car, (is_called, route, {names}) in enumerate(zip(*columns)):
+        if is_called:
+            params = blanks[route].copy()  # far quicker than building a large dict
+            {assignments}
+            yield car, params
+"""
 
 
 class Waypoints(list[tuple[float, float]]):
@@ -48,91 +76,51 @@ for _name in (
 
 
 class ParamsBuilder:
-    def __init__(self, fleet: Fleet) -> None:
-        self._fleet = fleet
+    """It is most of a step's cost, so its loop is written out for just the `keys` that are read."""
+
+    def __init__(self, fleet: Fleet, keys: Collection[str] = REFERENCE) -> None:
+        self._fleet, self._keys = fleet, [key for key in REFERENCE if key in keys]
         self._routes: list[object] = []
         self._blanks: dict[int, Params] = {}
         self._lent: list[dict[int, Waypoints]] = [{} for _ in range(len(fleet))]
+        self._of_objects = [key for key in _OF_OBJECTS if key in keys and fleet.objects.size]
+        fields = [key for key in _REPORTED if key in keys]
+        values = {key: text for key, text in _EXPRESSIONS.items() if key in keys}
+        values |= {key: key for key in (*fields, *self._of_objects)}
+        fields += ["waypoint_behind", "waypoint_ahead"] * ("closest_waypoints" in keys)
+        self._fields = [fleet.reports[field] for field in ("route", *fields)]
+        source = _LOOP.format(
+            names=", ".join([*fields, *self._of_objects]),
+            assignments="; ".join(f"params[{key!r}] = {text}" for key, text in values.items()),
+        )
+        exec(source, namespace := dict[str, Any]())
+        self._each: Callable[..., Iterator[tuple[int, Params]]] = namespace["each"]
 
     def __call__(self) -> Iterator[tuple[int, Params]]:
         """Each car whose last step calls the reward, with a fresh dict of plain Python values."""
-        if self._routes != self._fleet.routes:
+        fleet = self._fleet
+        if self._routes != fleet.routes:
             self._read_routes()
-        called = calls_the_reward(self._fleet.reports["status"])
-        columns = [self._fleet.reports[field].tolist() for field in _REPORTED]
-        blanks, lent = self._blanks, self._lent
-        of_objects = self._of_objects()
-        for (
-            car, is_called, x, y, heading, speed, steering_angle, steps, progress, projection,
-            offset, is_left, width, all_wheels, is_offtrack, is_reversed, sim_time, behind, ahead,
-            route,
-        ) in zip(range(len(called)), called.tolist(), *columns, strict=True):  # fmt: skip
-            if not is_called:
-                continue
-            waypoints = lent[car].get(route)
-            if waypoints is None or waypoints.changed:
-                waypoints = lent[car][route] = Waypoints(blanks[route]["waypoints"])
-            params = blanks[route].copy()  # far quicker than building a dict of this size
-            params["x"] = x
-            params["y"] = y
-            params["heading"] = heading
-            params["speed"] = speed
-            params["steering_angle"] = steering_angle
-            params["steps"] = steps
-            params["progress"] = progress
-            params["projection_distance"] = projection
-            params["distance_from_center"] = offset
-            params["is_left_of_center"] = is_left
-            params["track_width"] = width
-            params["all_wheels_on_track"] = all_wheels
-            params["is_offtrack"] = is_offtrack
-            params["is_reversed"] = is_reversed
-            params["sim_time"] = sim_time
-            params["waypoints"] = waypoints
-            params["closest_waypoints"] = [behind, ahead]
-            if of_objects:
-                params.update(zip(_OF_OBJECTS, of_objects[car], strict=True))
-                yield car, params
-                continue
-            params["closest_objects"] = [0, 0]
-            params["objects_location"] = []
-            params["objects_distance"] = []
-            params["objects_distance_from_center"] = []
-            params["objects_left_of_center"] = []
-            params["objects_speed"] = []
-            params["objects_heading"] = []
-            yield car, params
+        of_objects = (_OF_OBJECTS[key](fleet) for key in self._of_objects)
+        columns = calls_the_reward(fleet.reports["status"]), *self._fields, *of_objects
+        return self._each(self._blanks, self._lent, self._lend, [c.tolist() for c in columns])
 
-    def _of_objects(self) -> list[tuple[Any, ...]]:
-        """For each car, the values of _OF_OBJECTS. Empty in a time trial."""
-        fleet, traffic = self._fleet, self._fleet.rules.traffic
-        if not traffic.objects:
-            return []
-        reports, objects = fleet.reports, fleet.reported_objects
-        columns = (
-            reports["is_crashed"],
-            reports["object_in_camera"],
-            np.column_stack([reports["object_behind"], reports["object_ahead"]]),
-            np.dstack([objects["x"], objects["y"]]),
-            objects["station"] % fleet.roads.routes["length"][reports["route"], None],
-            objects["distance_from_center"],
-            objects["is_left_of_center"],
-            np.full(objects.shape, traffic.speed),
-            objects["yaw"] if traffic.are_bots else np.zeros(objects.shape),
-        )
-        return list(zip(*(column.tolist() for column in columns), strict=True))
+    def _lend(self, car: int, route: int) -> Waypoints:
+        self._lent[car][route] = waypoints = Waypoints(self._blanks[route]["waypoints"])
+        return waypoints
 
     def _read_routes(self) -> None:
         """Only those that are new."""
         for index, route in enumerate(self._fleet.routes):
             if index < len(self._routes) and self._routes[index] is route:
                 continue
-            self._blanks[index] = dict.fromkeys(REFERENCE) | {
+            constants = {
                 "track_length": route.length,
                 "waypoints": [(x, y) for x, y in route.centre.tolist()],
                 "is_crashed": False,
                 "object_in_camera": False,
             }
+            self._blanks[index] = {key: constants.get(key) for key in self._keys}
             for lent in self._lent:
                 lent.pop(index, None)
         self._routes = list(self._fleet.routes)

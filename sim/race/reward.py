@@ -10,9 +10,9 @@ import numpy as np
 
 from sim.race.fleet import Fleet
 from sim.race.params import Params, ParamsBuilder
-from sim.race.reference import ARGUMENTS_OF_2018
+from sim.race.reference import ARGUMENTS_OF_2018, REFERENCE
 from sim.usercode.host import Host, takes
-from sim.usercode.source import Sources
+from sim.usercode.source import Sources, keys_read, parse
 from tracks.track import Floats
 
 COMPONENTS_KEY = "components"
@@ -35,9 +35,13 @@ class RewardHost(Host):
         super().__init__(sources, seed, owns_process)
         self._watched = watched
         self.components: dict[int, dict[str, float]] = {}
-        self._fleet, self._params = fleet, ParamsBuilder(fleet)
+        self._fleet = fleet
 
     def load(self, on_copy: Callable[[int], None] = lambda copies: None) -> None:
+        is_alone = len(self._sources) == 1  # another file could reach into this one
+        tree = parse(self._file, self._sources[self._file])
+        keys = keys_read(tree, self.FUNCTION) if is_alone else None
+        self._params = ParamsBuilder(self._fleet, REFERENCE if keys is None else keys)
         clocks = self._fleet.reports["sim_time"]
         handlers: dict[logging.Logger, list[logging.Handler]] = {}
         for car in range(len(self._fleet)):
@@ -80,7 +84,7 @@ class RewardHost(Host):
         }
 
     def given(self) -> Params:
-        params = dict(self._params())[self.busy_with[0]]  # anew: the reward may have changed them
+        params = dict(ParamsBuilder(self._fleet)())[self.busy_with[0]]  # anew, and all of them
         return params | {"waypoints": list(params["waypoints"])}
 
     def _adapted(self, function: Callable[..., float]) -> Callable[..., float] | None:

@@ -11,6 +11,10 @@ from tracks.errors import InputError
 
 Sources = Mapping[str, str]
 """The text of reward_function.py, and of any files beside it that it imports, by file name."""
+_INTROSPECTION = {
+    *("locals", "vars", "globals", "eval", "exec", "getattr", "setattr", "*"),
+    *("inspect", "sys", "traceback", "gc", "pdb", "breakpoint", "f_locals"),
+}
 
 
 def decode(path: Path, content: bytes) -> str:
@@ -44,3 +48,38 @@ def imports(tree: ast.Module) -> Iterator[tuple[str, int]]:
             yield from ((alias.name.partition(".")[0], node.lineno) for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and node.module:
             yield node.module.partition(".")[0], node.lineno
+
+
+def keys_read(tree: ast.Module, function: str) -> set[str] | None:
+    """Of the dict that a function is given, if it does nothing with that but `params["key"]`.
+
+    None wherever the dict could go unseen: to another function, a decorator, or `locals()`.
+    """
+    nodes = list(ast.walk(tree))
+    words = [
+        word
+        for node in nodes
+        for part in ("id", "attr", "name", "asname")
+        if (word := getattr(node, part, None))
+    ]
+    found = [n for n in tree.body if isinstance(n, ast.FunctionDef) and n.name == function]
+    if len(found) != 1 or words.count(function) != 1 or _INTROSPECTION.intersection(words):
+        return None
+    if (
+        found[0].decorator_list
+        or len(arguments := found[0].args.args) != 1
+        or found[0].args.posonlyargs
+    ):
+        return None
+
+    def is_the_dict(node: ast.AST) -> bool:
+        return isinstance(node, ast.Name) and node.id == arguments[0].arg
+
+    inside = list(ast.walk(found[0]))
+    keys = [
+        node.slice.value
+        for node in inside
+        if isinstance(node, ast.Subscript) and is_the_dict(node.value)
+        if isinstance(node.slice, ast.Constant) and isinstance(node.slice.value, str)
+    ]
+    return set(keys) if len(keys) == sum(map(is_the_dict, inside)) else None

@@ -77,6 +77,17 @@ def test_a_renewed_circuit_truncates_its_cars_and_numpys_generator_is_left_alone
     assert np.array_equal(np.random.get_state()[1], state)
 
 
+def test_a_lone_car_gets_a_new_circuit_at_each_reset():
+    env, lengths = (
+        gymnasium.make(CIRCUIT, track="generated", reward=lambda p: p["track_length"]),
+        set(),
+    )
+    for _ in range(6):
+        env.reset()
+        lengths.add([env.step(7)[1] for _ in range(2)][-1])
+    assert len(lengths) == 6
+
+
 def test_mistakes_are_named():
     with pytest.raises(hairpin.InputError, match="Did you mean race_type"):
         gymnasium.make(CIRCUIT, racetype="x")

@@ -96,6 +96,7 @@ def test_a_broken_heading_is_reported_on_its_line():
     assert "width is 60" in fault.cause and "BEGIN RACING" in text.splitlines()[fault.line - 1]
 
 
+@pytest.mark.soak
 def test_it_learns_charts_its_components_and_widens_its_band(make_run, train):
     run = make_run(model=playbook(), overrides={"widen_to": 0.65})
     messages = train(run, steps=700_000)

@@ -47,6 +47,7 @@ def test_the_starter_learns_to_race_and_hands_its_skill_on(make_run, train):
     assert train(heir, steps=1)["Metrics"][0].eval_progress > 95
 
 
+@pytest.mark.soak
 def test_albert_is_learned_to_ninth_place_in_its_league_race(real_data, make_run, train):
     run = make_run(track=real_data / "tracks" / "Albert.npy", car="v4")
     train(run, steps=1_500_000)
@@ -149,6 +150,7 @@ def test_penalties_are_in_a_trials_total(make_run, train):
     assert trial.total_s > 5 * trial.resets + (3 * 60 / 4 if trial.finished else 0)
 
 
+@pytest.mark.soak
 def test_a_camera_model_learns_from_pixels_and_shows_where_it_looks(make_run, train):
     run = make_run(sensor="camera", track="Oval")
     assert run.architecture.sensors.readings_size == 0
@@ -178,6 +180,7 @@ def test_continuous_actions_are_learned(make_run, train, algorithm, steps):
     assert summary.best_progress > 90 and summary.first_lap_seconds
 
 
+@pytest.mark.soak
 def test_boxes_are_dodged_and_checkpoints_can_be_ranked_by_reward(make_run, train):
     run = make_run(model=new_model("object-avoidance"), overrides={"best_model_metric": "reward"})
     messages = train(run, steps=1_200_000)

@@ -1,3 +1,4 @@
+import ast
 import json
 import logging
 from dataclasses import replace
@@ -10,8 +11,10 @@ from sim.race.fleet import Fleet
 from sim.race.params import ParamsBuilder
 from sim.race.reference import REFERENCE
 from sim.race.reward import RewardHost
-from sim.race.rules import Rules
+from sim.race.rules import Rules, Traffic
 from sim.usercode.faults import RewardError
+from sim.usercode.source import keys_read
+from tracks.library import load_track
 
 
 @pytest.fixture
@@ -210,3 +213,33 @@ def reward_function({first}on_track, x, y, distance_from_center, car_orientation
     put(fleet, 2.6, 0.2, 0.1)
     fleet.step(np.array([[-30.0, 3]]))
     assert host.rewards() == [7]
+
+
+@pytest.mark.parametrize(
+    ("source", "keys"),
+    [
+        ("def reward_function(p): return p['x'] + [p['y'] for _ in 'a'][0]", {"x", "y"}),
+        ("def reward_function(p): return 1", set()),
+        ("def reward_function(p): return helper(p)", None),
+        ("def reward_function(p): return p.get('x')", None),
+        ("def reward_function(p): return p[KEY]", None),
+        ("def reward_function(p): return f'{p}' and p['x']", None),
+        ("def reward_function(p): return eval('p')['x']", None),
+        ("@logged\ndef reward_function(p): return p['x']", None),
+        ("def reward_function(p): return p['x']\nreward_function = logged(reward_function)", None),
+        ("def reward_function(p): return p['x']\nfrom other import *", None),
+        ("def reward_function(on_track, x): return x", None),
+    ],
+)
+def test_params_are_narrowed_only_where_no_reward_could_tell(source, keys):
+    assert keys_read(ast.parse(source), "reward_function") == keys
+
+
+@pytest.mark.parametrize("objects", [0, 2])
+def test_each_key_is_the_same_alone_as_among_all(objects):
+    fleet = Fleet([load_track("Oval")], CARS["v5"], Rules(traffic=Traffic(objects)), 2)
+    for _ in range(3):
+        fleet.step(np.ones((2, 2)))
+    whole = dict(ParamsBuilder(fleet)())[1]
+    assert list(whole) == list(REFERENCE) and None not in whole.values()
+    assert all(dict(ParamsBuilder(fleet, {key})())[1] == {key: whole[key]} for key in REFERENCE)

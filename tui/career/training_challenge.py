@@ -84,7 +84,9 @@ class TrainingChallenge(Workshop):
                 self.fail(error)
             else:
                 self.say(Content("It is driving its test laps…"))
-                self._exam = self.app.keep(start_steward(self._training.exam(run)))
+                self._exam = self.app.keep(
+                    start_steward(self._training.exam(run), keeps_records=False)
+                )
 
         if not self._exam:
             run = self._training.start_run(self.challenge.key, work)

@@ -55,7 +55,7 @@ class Session(Viewing):
         self.finished: Finished | None = None
         self.failure: str | None = None
         self._complained: set[str] = set()
-        self._starts_owed, self._awaits_answer, self._is_waiting = 1, False, True
+        self._starts_owed, self._awaits_answer, self.is_waiting = 1, False, True
 
     @property
     def followed(self) -> int:
@@ -66,17 +66,17 @@ class Session(Viewing):
         return self.shown.total(self.followed) if self.recording else None
 
     def change_plan(self, plan: RacePlan) -> None:
-        self.plan, self.recording, self._is_waiting = plan, None, True
+        self.plan, self.recording, self.is_waiting = plan, None, True
         self._start_again(plan)
 
     def wait_at_the_start(self) -> None:
-        self.recording, self._is_waiting = None, True
+        self.recording, self.is_waiting = None, True
         self._start_again(Restart())
 
     def press(self, key: str, now: float) -> None:
         if self.recording and not self.paused:
             self.controls.press(key, self.is_latched, now)
-            self._is_waiting &= KEYS.get(key) != "up"
+            self.is_waiting &= KEYS.get(key) != "up"
 
     def advance(self, seconds: float, grip: Grip | None) -> None:
         """`grip` is None if held keys cannot be known."""
@@ -85,8 +85,8 @@ class Session(Viewing):
         if self._starts_owed or self.paused or self.finished:
             return
         self.controls.advance(seconds, grip)
-        self._is_waiting &= not (grip and grip.throttle)
-        if self._is_waiting:
+        self.is_waiting &= not (grip and grip.throttle)
+        if self.is_waiting:
             return
         recording, rate = self.shown, 1.0
         if self.clock > 0 and self.car["penalty_left"] > BEAT_SECONDS * 2:
@@ -148,7 +148,7 @@ class Session(Viewing):
 
     def _restart(self) -> None:
         if self.finished or not self.total:  # a result is never thrown away unseen
-            self._is_waiting = False
+            self.is_waiting = False
             self._start_again(Restart())
 
     def act(self, action: str) -> None:
@@ -173,7 +173,7 @@ class Session(Viewing):
             return "PAUSED"
         if self.total:
             return "FINISH"
-        if self._is_waiting or self.clock > BEAT_SECONDS:
+        if self.is_waiting or self.clock > BEAT_SECONDS:
             return ""
         return str(math.ceil(-self.clock / BEAT_SECONDS - 1e-9)) if self.clock < 0 else "GO!"
 
@@ -183,7 +183,7 @@ class Session(Viewing):
 
     def radio(self) -> Line:
         """What most needs saying, or else the sectors."""
-        if self._is_waiting or (self.clock < 2 and not self.controls.speed):
+        if self.is_waiting or (self.clock < 2 and not self.controls.speed):
             is_careful = self.is_latched and not self.preferences.braking_assist
             how = "Press ↑ three or four times" if is_careful else "Hold ↑"
             return [(f"{how} to go · ← → steer · ↓ slows", HERO)]

@@ -78,7 +78,7 @@ class Drive(RacePage):
         )
 
     def action_window(self) -> None:
-        self.session.paused = self.session.clock > 0
+        self.session.paused = not self.session.is_waiting
         self.toggle_window(self.session.plan)
 
     def action_back(self) -> None:
@@ -86,11 +86,12 @@ class Drive(RacePage):
             super().action_back()
 
     def finish(self, finished: Finished) -> None:
-        while self.app.screen is not self:
-            self.app.pop_screen()
         self.session.wait_at_the_start()
-        verdict = self._judge(finished) if self._judge else None
-        self.app.push_screen(Results(finished, verdict, came_from=self))
+        results = Results(finished, self._judge(finished) if self._judge else None, came_from=self)
+        if self.is_active:
+            self.app.push_screen(results)
+        elif isinstance(self.app.screen, Results):  # of the window's race before this one
+            self.app.switch_screen(results)
 
     def frame(self, seconds: float) -> None:
         session, self._frames = self.session, self._frames + 1

@@ -46,7 +46,7 @@ class Home(Page, inherit_bindings=False):
 
     New to all this? Press p. The career starts with you at the wheel, and explains the rest.
 
-    The lap behind the menu was driven by the starter model.
+    The lap behind the menu was driven by our generalist, which had never seen this track.
     """
     BINDINGS = [
         *(
