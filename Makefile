@@ -7,8 +7,11 @@ INSTALL := $(BIN)/python -m pip install --constraint constraints.txt --editable
 run: .venv/installed
 	@$(BIN)/hairpin
 
+# Tests start hundreds of processes, and each would otherwise compile its modules again.
+unexport PYTHONDONTWRITEBYTECODE
+
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses 2 --dist worksteal
+	$(BIN)/pytest --numprocesses 3 --dist worksteal
 
 soak: .venv/installed-dev
 	$(BIN)/pytest -m soak

@@ -47,6 +47,7 @@ def main(track, peer_python):
     rays = ours("One car, rays", "Circuit", 0, track=track)
     camera = ours("One car, camera", "Circuit", 0, track=track, sensor="camera")
     ours("One car, 160x120 camera", "Circuit", 0, track=track, sensor="camera", image="exact")
+    ours("256 cars, rays", "Circuit", 256, track=track)
     ours("1,024 cars, rays", "Circuit", 1024, track=track)
     ours("256 cars, camera", "Circuit", 256, track=track, sensor="camera")
     ours("One walker", "Grid", 0)

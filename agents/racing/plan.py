@@ -77,7 +77,7 @@ class Generalist:
 
 Entrant = Player | Ghost | Bot | Learner | Generalist
 GENERALISTS = {
-    "rookie": Generalist("Rookie", 1.6),
+    "rookie": Generalist("Rookie", 1.8),
     "pro": Generalist("Pro", 2.4),
     "ace": Generalist("Ace", 4.0),
 }

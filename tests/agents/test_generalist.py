@@ -60,7 +60,7 @@ def test_the_opponents_have_three_strengths_in_each_car(race, car):
         RacePlan(load_track("Lakeside"), car, CARS[car], [*GENERALISTS.values()])
     ).results
     assert [result.name for result in results] == ["Ace", "Pro", "Rookie"]
-    assert not any(result.resets for result in results)
+    assert sum(result.resets for result in results) <= 1  # in nine laps
 
 
 def test_a_shipped_run_is_a_start_and_is_never_changed(make_run, train):

@@ -49,6 +49,7 @@ def test_new_check_train_eval_resume_and_from(hairpin, tmp_path):
     assert longer["steps"] > heir["steps"] and longer["stopped_because"] == "seconds"
 
 
+@pytest.mark.soak
 def test_export_calibrate_and_import(hairpin, tmp_path):
     hairpin("train", "--track", "oval", "--car", "v4", "--steps", 300_000, "--out", "run")
     assert "RAYS" in hairpin("export", "run", "drfc", "--json")["notes"][0]

@@ -21,7 +21,8 @@ def test_train_evaluate_and_drive_in_under_ten_lines():
 
 
 @pytest.mark.parametrize(
-    ("example", "score", "least"), [("circuit", "metres", 15), ("grid", "points", 10)]
+    ("example", "score", "least"),
+    [pytest.param("circuit", "metres", 15, marks=pytest.mark.soak), ("grid", "points", 10)],
 )
 def test_stable_baselines_learns(example, score, least):
     assert runpy.run_path(str(EXAMPLES / f"sb3_{example}.py"))[score] >= least

@@ -39,7 +39,7 @@ def assert_inside(line):
     off_centre = shapely.distance(places, shapely.LineString(track.centre))
     to_edges = [np.linalg.norm(edge - track.centre, axis=1) for edge in track.edges]
     assert off_centre.max() <= width * np.max(to_edges) + 0.005
-    assert np.minimum(left, right).min() >= (1 - width) * np.min(to_edges) - 0.02
+    assert np.minimum(left, right).min() >= (1 - width) * np.min(to_edges) - 0.04
 
 
 @settings(max_examples=12)

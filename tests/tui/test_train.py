@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from agents.garage.model import load_model, new_model
 from agents.garage.run import latest_run, open_run
@@ -71,6 +72,7 @@ async def test_editing_the_reward_of_a_healthy_run(open_app):
     assert 0 < last.learner.schedule_steps < last.tally.steps
 
 
+@pytest.mark.soak
 async def test_one_key_overrides_slow_hyperparameters(open_app, tmp_path):
     settings = {"num_episodes_between_training": 2, "term_cond_max_episodes": 4}
     new_model(sensor="camera").with_settings(settings).save(tmp_path / "m")
