@@ -124,6 +124,7 @@ def first_clean_lap(track, repeat_delay, seed, laps=1):
                     if lap := re.search(rf"lap {laps + 1}/.*last (\d+\.\d+)", glass.line(0)):
                         return attempt, float(lap[1])
             terminal.type(b"r")
+            unread += terminal.read(REACTION)
         return None
     finally:
         terminal.close()

@@ -265,6 +265,7 @@ class Trainer:
         self._evaluated_at = tally.steps
         spacing = 16 if self._run.architecture.image else 6 if self._supply else 1
         cost = spacing * self._qualify.steps_driven
+        cost = min(cost, tally.steps) if self._supply else cost  # or its charts would start empty
         self._next_evaluation = tally.steps + max(gap, cost)
         return row
 

@@ -47,7 +47,9 @@ class Spec(BaseModel):
     tuned: bool = False
     seeds: Annotated[
         list[Annotated[int, Field(ge=0, lt=2**63)]],
-        BeforeValidator(lambda v: list(range(min(v, MAX_TRIALS + 1))) if type(v) is int else v),
+        BeforeValidator(
+            lambda v: [*range(min(int(v), MAX_TRIALS + 1))] if str(v).isdecimal() else v
+        ),
         Field(min_length=1),
     ] = [0, 1, 2, 3, 4]
     steps: int = Field(default=1_000_000, gt=0)
@@ -108,6 +110,8 @@ def read_sweep(path: Path) -> Sweep:
             f"{path}: not TOML in UTF-8 ({error}). Text needs quotes, and a Windows path needs "
             "'single' ones."
         ) from None
+    if not values:
+        raise InputError(f'{path} is empty. It needs a line such as: rewards = ["starter", "a.py"]')
     try:
         return sweep_of(path.stem, values, path.parent)
     except InputError as error:

@@ -121,7 +121,8 @@ def train(
         ):
             summary = _follow(job, _relayed(job, shown) if shown else job)
     except InputError as error:
-        raise InputError(f"{error}\nThe run is kept in {run.folder}") from None
+        kept = "" if run.is_shipped else f"\nThe run is kept in {run.folder}"
+        raise InputError(f"{error}{kept}") from None
     if (run.folder / "printed.log").exists():
         warn(f"The last of what the reward printed is in {run.folder / 'printed.log'}")
     report(as_json, asdict(summary), _describe(summary))

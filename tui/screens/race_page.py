@@ -35,7 +35,7 @@ class RacePage(Page):
         self._last_frame = time.monotonic()
 
     def on_mount(self) -> None:
-        self.set_interval(FRAME_SECONDS, self._tick)
+        self.set_interval(0.94 * FRAME_SECONDS, self._tick)  # a few ticks are always lost
 
     def on_unmount(self) -> None:
         if self.window:

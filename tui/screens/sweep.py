@@ -22,7 +22,7 @@ from tui.widgets.bars import Readout, TitleBar, gauge
 from tui.widgets.form import FormDialog
 from tui.widgets.table import Table
 
-A_REWARD = f"{OWN}, for the Garage's; a .py file; or {', '.join(TEMPLATES)}."
+A_REWARD = f"{OWN} (the Garage's), a .py file, or {', '.join(TEMPLATES)}"
 MOST_PLOTTED = 16
 
 

@@ -206,7 +206,7 @@ class Train(Page):
                 self._add_metrics([message])
             case messages.NewBest(score):
                 self._best = score
-                if score.clean_share and not self._charts.latest:  # it was taught
+                if score.clean_share and not self._charts.latest and self.run.lessons.exists():
                     self._first_lap = 0.0
             case messages.Printed(lines):
                 self._followed.print(lines)
