@@ -7,12 +7,12 @@ the real one, with steering that leads back to it (after Bojarski et al., 2016).
 import numpy as np
 
 from agents.deep.experience import Demonstration
+from agents.garage.reels import read_steps
 from agents.garage.run import Run
 from sim.race.cars import NOSE, TURNING_LENGTH
 from sim.race.fleet import Fleet
-from sim.race.recording import MOMENT, Moments
+from sim.race.recording import MOMENT
 from sim.race.rules import Rules
-from tracks.errors import InputError
 from tracks.track import Floats
 
 EXAMPLES, MAX_BYTES = 16_000, 100_000_000
@@ -24,7 +24,8 @@ RETURN_METRES = 0.9
 
 
 def demonstration(run: Run) -> Demonstration:
-    moments, sensors, car = _read(run), run.architecture.sensors, run.record.handling
+    moments = read_steps(run.lessons, MOMENT, "Start a new run from your laps.")
+    sensors, car = run.architecture.sensors, run.record.handling
     rng, count = (
         np.random.default_rng(run.record.seed),
         min(EXAMPLES, MAX_BYTES // sensors.bytes_a_step),
@@ -56,13 +57,3 @@ def demonstration(run: Run) -> Demonstration:
         [turned.clip(-car.max_steering, car.max_steering), speed[rows]]
     )
     return Demonstration(fleet.observations, run.model.space.targets(commands).astype(np.float32))
-
-
-def _read(run: Run) -> Moments:
-    try:
-        moments: Moments = np.load(run.lessons, allow_pickle=False)
-        if moments.dtype == MOMENT:
-            return moments
-    except (ValueError, OSError, EOFError):
-        pass
-    raise InputError(f"{run.lessons} is damaged. Start a new run from your laps.")

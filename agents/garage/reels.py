@@ -52,13 +52,17 @@ def reel_files(folder: Path) -> list[Path]:
 
 
 def read_reel(file: Path) -> Records:
+    return read_steps(file, STEP, "Delete it: it holds only a sample of episodes.")
+
+
+def read_steps(file: Path, dtype: np.dtype[np.void], remedy: str) -> Records:
     try:
-        reel: Records = np.load(file, allow_pickle=False)
-        if reel.dtype == STEP:
-            return reel
+        steps: Records = np.load(file, allow_pickle=False)
+        if steps.dtype == dtype:
+            return steps
     except (ValueError, OSError, EOFError):
         pass
-    raise InputError(f"{file} is damaged. Delete it: it holds only a sample of episodes.")
+    raise InputError(f"{file} is damaged. {remedy}")
 
 
 class Recorder:

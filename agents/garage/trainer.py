@@ -305,10 +305,9 @@ class Trainer:
         run.append_metrics(self._unsaved_rows)
         if self._tensorboard:
             self._tensorboard.add(self._unsaved_rows)
-        is_untaught = run.lessons.exists() and not self._has_learner
-        for name, checkpoint in (
-            self._unsaved | ({} if is_untaught else {"last": self._last})
-        ).items():
+        if self._has_learner or not run.lessons.exists():  # or it would never be taught
+            self._unsaved["last"] = self._last
+        for name, checkpoint in self._unsaved.items():
             checkpoint.save(run.checkpoint_path(name))
         self._unsaved_rows, self._unsaved = [], {}
         self._recorder.save()

@@ -19,6 +19,7 @@ from sim.race.line_pilot import LinePilot
 from sim.race.recording import MOMENT, OF_THE_CAR, Moments
 from sim.race.rules import MAX_STEPS, Rules, Status
 from sim.race.sensors import Sensors
+from tracks.band import as_rows
 from tracks.racing_line import RacingLine, Recipe, racing_line
 from tracks.track import Floats, Track, cross
 
@@ -128,7 +129,7 @@ class BotDriver(Driver):
         line, route, self._pace = line_for(plan.route, plan.car), plan.route, bot.pace
         self._pilot, self._line = LinePilot(self.fleet, [line]), line
         here, ahead = (route.sample(route.centre, line.stations + d) for d in (-0.05, 0.05))
-        offsets = np.column_stack([line.points.real, line.points.imag]) - here
+        offsets = as_rows(line.points) - here
         self._line_leftward = cross(ahead - here, offsets) / 0.1
 
     def line_up(self, station: float, side: float) -> None:

@@ -19,7 +19,7 @@ from tracks.errors import InputError
 from tracks.grid_map import GridMap
 from tracks.validation import validated
 from tui.screens.curves import Curves
-from tui.screens.dialogs import Ask, Choose
+from tui.screens.dialogs import Ask
 from tui.screens.edit_snippet import EditSnippet
 from tui.screens.map_editor import MapEditor, blank_map
 from tui.screens.page import Page
@@ -125,15 +125,6 @@ class LabSetup(Page):
                 lambda: lab.problem_for(tuning), lambda problem: method.retune(problem, tuning)
             )
 
-    def _choose(
-        self, question: str, choices: Mapping[str, str], then: Callable[[str], object]
-    ) -> None:
-        def answered(choice: str | None) -> None:
-            if choice:
-                then(choice)
-
-        self.app.push_screen(Choose(question, choices), answered)
-
     def action_world(self) -> None:
         def named(name: str) -> None:
             world = load_world(name)
@@ -148,7 +139,7 @@ class LabSetup(Page):
                 self._with_world(lambda: load_world(name))
 
         extras = {NEW_MAP: "Draw your own", OTHER_WORLD: "A file, or a toy-text id"}
-        self._choose("World", world_names() | extras, chosen)
+        self.choose("World", world_names() | extras, chosen)
 
     def action_algorithm(self) -> None:
         def chosen(name: str) -> None:
@@ -156,14 +147,14 @@ class LabSetup(Page):
             contenders[self.selected] = Contender(name, self.method.tuning)
             self._with_contenders(contenders)
 
-        self._choose("Method", ALGORITHMS, chosen)
+        self.choose("Method", ALGORITHMS, chosen)
 
     def action_add(self) -> None:
         contenders, tuning = self._lab.contenders, self.method.tuning
         if len(contenders) == MAX_CONTENDERS:
             self.notify(f"{MAX_CONTENDERS} learners is the limit. x removes one.")
             return
-        self._choose(
+        self.choose(
             "Add a learner",
             ALGORITHMS,
             lambda name: self._with_contenders([*contenders, Contender(name, tuning)]),
@@ -180,7 +171,7 @@ class LabSetup(Page):
             f"{(index + 1) % 10}  {lesson.title}": lesson for index, lesson in enumerate(LESSONS)
         }
         worlds = {title: lesson.world for title, lesson in titles.items()}
-        self._choose(
+        self.choose(
             "Lessons: a number opens one from the lab",
             worlds,
             lambda title: self.open_lesson(titles[title]),

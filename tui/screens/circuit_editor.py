@@ -14,7 +14,7 @@ from tracks.drawing import MAX_CORNERS, MAX_REACH, MIN_CORNERS, RADII, USUAL_RAD
 from tracks.errors import InputError
 from tracks.library import own_designs
 from tracks.track import Floats
-from tui.screens.dialogs import Ask, Choose
+from tui.screens.dialogs import Ask
 from tui.screens.page import Page
 from tui.widgets.bars import Readout, TitleBar
 from tui.widgets.canvas import Canvas
@@ -248,14 +248,10 @@ class CircuitEditor(Page, inherit_bindings=False):
         self._if_sound(lambda: self.app.push_screen(Ask("A new .npy file", accept, usual)))
 
     def action_open(self) -> None:
-        def chosen(name: str | None) -> None:
-            try:
-                if name:
-                    self._open(drawings.open_drawing(name), name if name in own else None)
-                    self._show()
-            except InputError as error:
-                self.app.complain(error)
+        def chosen(name: str) -> None:
+            self._open(drawings.open_drawing(name), name if name in own else None)
+            self._show()
 
         own = dict.fromkeys(drawings.drawing_files(), "Yours")
         choices = own | dict.fromkeys(own_designs(), "A copy of ours")
-        self.after_settling_edits(lambda: self.app.push_screen(Choose("Open", choices), chosen))
+        self.after_settling_edits(lambda: self.choose("Open", choices, chosen))

@@ -1,6 +1,6 @@
 """Race: choose who is on the grid, and the rules."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 
 from textual.app import ComposeResult
@@ -25,7 +25,6 @@ from agents.racing.plan import (
 )
 from agents.racing.rules import RaceRules
 from tracks.errors import InputError
-from tui.screens.dialogs import Choose
 from tui.screens.page import Page
 from tui.widgets.bars import TitleBar
 from tui.widgets.form import Form
@@ -101,18 +100,6 @@ class LineUp(Page):
         view.track = self.bench.track
         view.draw()
 
-    def _choose(
-        self, question: str, choices: Mapping[str, str], then: Callable[[str], object]
-    ) -> None:
-        def answered(choice: str | None) -> None:
-            try:
-                if choice:
-                    then(choice)
-            except InputError as error:
-                self.app.complain(error)
-
-        self.app.push_screen(Choose(question, choices), answered)
-
     def _add(self, entrant: Entrant) -> None:
         if len(self._entrants) == MAX_CARS:
             raise InputError(f"The grid holds {MAX_CARS} cars. x takes one off.")
@@ -126,7 +113,7 @@ class LineUp(Page):
             f"{who.KIND}: {who.name}": who
             for who in [*offered, *GENERALISTS.values(), *BOTS.values()]
         }
-        self._choose("Add", dict.fromkeys(by_name, ""), lambda name: self._add(by_name[name]))
+        self.choose("Add", dict.fromkeys(by_name, ""), lambda name: self._add(by_name[name]))
 
     def _choose_run(self, then: Callable[[Run], object]) -> None:
         runs = {
@@ -134,7 +121,7 @@ class LineUp(Page):
         }
         about = {name: " · ".join(results_of(run)[:3]) for name, run in runs.items()}
         if runs:
-            self._choose("Run", about, lambda name: then(runs[name]))
+            self.choose("Run", about, lambda name: then(runs[name]))
         else:
             self.notify("There are no trained models yet. Press t on Home to train one.")
 
@@ -145,7 +132,7 @@ class LineUp(Page):
 
         def choose_checkpoint(run: Run) -> None:
             names = {n: "steps" * n.isdecimal() for n in checkpoints.checkpoint_names(run)}
-            self._choose("Checkpoint", names, lambda name: add(run, name))
+            self.choose("Checkpoint", names, lambda name: add(run, name))
 
         self._choose_run(choose_checkpoint)
 

@@ -1,13 +1,14 @@
 """What every full screen has in common."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, ClassVar
 
 from textual.binding import Binding
 from textual.events import Resize
 from textual.screen import Screen
 
+from tracks.errors import InputError
 from tui.screens.dialogs import Choose
 from tui.workbench import Workbench
 
@@ -33,6 +34,20 @@ class Page(Screen[None]):
         width, height = event.size
         self.set_class(width < ROOMY_SIZE[0] or height < ROOMY_SIZE[1], "compact")
         self.refresh_bindings()
+
+    def choose(
+        self, question: str, choices: Mapping[str, str], then: Callable[[str], object]
+    ) -> None:
+        """`then` is not called if the user cancels, and any InputError from it is shown."""
+
+        def answered(choice: str | None) -> None:
+            try:
+                if choice:
+                    then(choice)
+            except InputError as error:
+                self.app.complain(error)
+
+        self.app.push_screen(Choose(question, choices), answered)
 
     @property
     def has_unsaved_edits(self) -> bool:

@@ -9,7 +9,6 @@ from agents.racing.league import league_race
 from agents.racing.plan import Board, Player
 from agents.racing.records import ENTRY_COLUMNS, boards, entry_rows, leaderboard
 from tracks.errors import InputError
-from tui.screens.dialogs import Choose
 from tui.screens.page import Page
 from tui.widgets.bars import TitleBar
 from tui.widgets.table import Table
@@ -71,8 +70,8 @@ class Records(Page):
     def action_list(self) -> None:
         named = {f"{place}  {board}": board for place, board in enumerate(self._boards, start=1)}
 
-        def chosen(name: str | None) -> None:
-            self._board = named.get(name or "", self._board)
+        def chosen(name: str) -> None:
+            self._board = named[name]
             self.on_screen_resume()
 
-        self.app.push_screen(Choose("Board", dict.fromkeys(named, "")), chosen)
+        self.choose("Board", dict.fromkeys(named, ""), chosen)
