@@ -1,15 +1,57 @@
-"""What the benchmarks share."""
+"""What the benchmarks share. Each is a function that returns a Table; `run.py` lists them."""
 
 import json
+import math
 import os
 import statistics
 import subprocess
 import sys
 import tempfile
+import time
+from dataclasses import dataclass
 from pathlib import Path
 
 HAIRPIN = [sys.executable, "-m", "hairpin"]
-SEEDS = (1, 2, 3)
+
+
+class MissingError(Exception):
+    """A benchmark needs something that it was not given."""
+
+
+@dataclass
+class Setup:
+    seeds: range
+    data: Path | None = None
+    gym_python: str | None = None
+    mushroom_python: str | None = None
+
+    def need(self, name):
+        if not (given := getattr(self, name)):
+            raise MissingError(f"it needs --{name.replace('_', '-')}")
+        return given
+
+    def track(self, name):
+        """One of DeepRacer's: from the data, or else downloaded."""
+        if self.data:
+            return self.data / "tracks" / f"{name}.npy"
+        return hairpin("tracks", "fetch", name)["name"]
+
+
+class Table:
+    def __init__(self, *columns):
+        self.lines = []
+        self.add(*columns)
+        self.lines.append("|---" * len(columns) + "|")
+        self._width = len(columns)
+
+    def add(self, *cells):
+        cells += ("",) * (getattr(self, "_width", 0) - len(cells))
+        self.lines.append(f"| {' | '.join(map(str, cells))} |")
+        print(self.lines[-1], flush=True)
+
+
+def home():
+    return Path(os.environ["HAIRPIN_HOME"])
 
 
 def hairpin(*words):
@@ -18,26 +60,46 @@ def hairpin(*words):
     return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
 
 
-def model_with(*words, **metadata):
+def printed_number(*command, **environment):
+    """The last that another program prints."""
+    words, variables = [*map(str, command)], os.environ | environment
+    return float(
+        subprocess.run(words, capture_output=True, check=True, env=variables).stdout.split()[-1]
+    )
+
+
+def seconds_of(function, *arguments):
+    started = time.perf_counter()
+    function(*arguments)
+    return time.perf_counter() - started
+
+
+def model_with(*words, reward=None, **metadata):
     """The folder of a new model, with these keys in its model_metadata.json."""
-    folder = Path(tempfile.mkdtemp(dir=os.environ["HAIRPIN_HOME"]))
+    folder = Path(tempfile.mkdtemp(dir=home()))
     hairpin("new", folder, *words)
     file = folder / "model_metadata.json"
     file.write_text(json.dumps(json.loads(file.read_text()) | metadata))
+    if reward:
+        (folder / "reward_function.py").write_text(reward)
     return folder
 
 
 def first_lap(run):
-    return run["first_lap_seconds"] or float("inf")
+    return run["first_lap_seconds"] or math.inf
 
 
 def total(run):
     """Three laps by its best checkpoint: the median of five trials."""
-    return hairpin("eval", run["run"])["median_total_s"] or float("inf")
+    return hairpin("eval", run["run"])["median_total_s"] or math.inf
 
 
-def show(name, values, form=",.0f", unit=""):
-    median = statistics.median(values)
-    spread = f"{min(values):{form}} to {max(values):{form}}"
-    print(f"{name:<58}{median:>10{form}} {unit:<8}({spread})", flush=True)
-    return median
+def median(values, unit=""):
+    """To three figures."""
+    value = float(f"{statistics.median(values):.3g}")
+    text = f"{value:,.0f}" if value >= 100 else f"{value:g}" if value < 1 else f"{value:#.3g}"
+    return "never" if value == math.inf else text + " " * (unit not in "%×") + unit
+
+
+def ratio(more, less):
+    return median([statistics.median(more) / statistics.median(less)], "×")

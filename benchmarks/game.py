@@ -4,17 +4,19 @@ import argparse
 import os
 import tempfile
 import time
+from io import BytesIO
 from unittest import mock
 
 import psutil
 from common import SEEDS, hairpin, show
 from terminal import ARROWS, SYNCHRONISED_OUTPUT_WORKS, Terminal
 
-from agents.garage.run import open_run
+from agents.processes.worker import Channel
 from agents.racing.checkpoints import checkpoint_names
 from agents.racing.choices import change_preferences
 from agents.racing.entries import plan_race
 from agents.racing.plan import Player
+from agents.runs.run import open_run
 
 SECONDS = 6
 CAMERAS = ("chase", "cockpit", "overhead")
@@ -69,7 +71,7 @@ def in_a_window(track, rivals):
         plan_race(rivals, [Player("You")], track, None, {"laps": 9, "collisions": True}),
     )
     with mock.patch("pygame.display.flip", lambda: flips.append(flip())):
-        serve(mock.Mock(receive=play), plan)
+        serve(Channel(mock.Mock(), BytesIO()), plan)
     return rates
 
 

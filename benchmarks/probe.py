@@ -9,8 +9,8 @@ import numpy as np
 from common import hairpin, model_with, show
 from rewards import FLAWED, HELD_OUT, SOUND, source_of
 
-from agents.garage.reels import episodes_in, read_reel, reel_files
-from agents.garage.run import open_run
+from agents.runs.reels import episodes_in, read_reel, reel_files
+from agents.runs.run import open_run
 from sim.race.rules import Status
 
 STEPS = 2_500_000

@@ -8,7 +8,7 @@ import tempfile
 from common import hairpin, show
 from newcomer import first_clean_lap
 
-from agents.garage.run import open_run
+from agents.runs.run import open_run
 
 STEPS = 600_000
 SEEDS = range(1, 6)

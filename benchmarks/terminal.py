@@ -12,19 +12,20 @@ from common import HAIRPIN
 SYNCHRONISED_OUTPUT_WORKS = b"\x1b[?2026;2$y"
 BEGIN_UPDATE, END_UPDATE = b"\x1b[?2026h", b"\x1b[?2026l"
 ARROWS = {"up": b"\x1b[A", "down": b"\x1b[B", "right": b"\x1b[C", "left": b"\x1b[D"}
+MOVING_CAR = rb"(0\.[1-9]|[1-9]\.\d) m/s"
 KEYBOARD_REQUEST = re.compile(rb"\x1b\[[<=>][\d;]*u")
 """For the kitty protocol, which a plain terminal ignores and pyte would print."""
 
 
 class Terminal:
-    def __init__(self, size, words, **environment):
+    def __init__(self, size, words, prefix=(), **environment):
         import termios  # here, so that the rest imports on Windows
 
         self.master, slave = os.openpty()
         termios.tcsetwinsize(slave, size[::-1])
         environment = {"TERM": "xterm-256color", "COLORTERM": "truecolor"} | environment
         self.process = subprocess.Popen(
-            [*HAIRPIN, *map(str, words)],
+            [*prefix, *HAIRPIN, *map(str, words)],
             stdin=slave, stdout=slave, stderr=slave, env=os.environ | environment,
         )  # fmt: skip
         os.close(slave)
@@ -37,7 +38,12 @@ class Terminal:
         while (left := deadline - time.perf_counter()) > 0:
             if select.select([self.master], [], [], left)[0]:
                 start = max(len(seen) - 40, 0)
-                seen += os.read(self.master, 1 << 20)
+                try:
+                    seen += os.read(self.master, 1 << 20)
+                except OSError:  # it has closed
+                    if seen and not until:
+                        return seen
+                    raise
                 if until and re.search(until, seen[start:]):
                     return seen
         if until:
@@ -56,7 +62,8 @@ class Terminal:
     def close(self):
         self.type(b"\x11")  # Ctrl-Q
         try:
-            self.read(30)
+            while True:
+                self.read(1)
         except OSError:
             self.process.wait()
         os.close(self.master)

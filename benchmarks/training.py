@@ -9,7 +9,7 @@ from pathlib import Path
 
 from common import SEEDS, first_lap, hairpin, show, total
 
-from agents.worker import KEEP_MEMORY
+from agents.processes.worker import KEEP_MEMORY
 
 
 def peer(settings, track, car, seed, steps, threads):

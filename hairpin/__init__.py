@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from wrapt import register_post_import_hook
 
 if TYPE_CHECKING:
-    from agents.garage.api import evaluate, load_policy, train
+    from agents.api import evaluate, load_policy, train
     from tracks.errors import InputError
 
 __all__ = ["InputError", "evaluate", "load_policy", "train"]
@@ -19,7 +19,7 @@ _ENVIRONMENTS = {"Circuit": "agents.gym.circuit_env", "Grid": "agents.gym.grid_e
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'hairpin' has no attribute {name!r}")
-    return getattr(import_module("agents.garage.api"), name)
+    return getattr(import_module("agents.api"), name)
 
 
 def _register(gymnasium: Any) -> None:

@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from agents.garage.run import SHIPPED
+from agents.runs.run import SHIPPED
 
 COMMANDS = {
     "generalist": "--car v5 --seconds 120",

@@ -11,9 +11,9 @@ from common import hairpin
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 from terminal import ARROWS, END_UPDATE, SYNCHRONISED_OUTPUT_WORKS, Glass, Terminal
 
-from agents.garage.run import open_run
 from agents.racing.checkpoints import checkpoint_names
 from agents.racing.choices import change_preferences
+from agents.runs.run import open_run
 
 FOLDER = Path(__file__).parents[1] / "docs" / "pictures"
 SIZE, CELL = (132, 38), (7, 14)

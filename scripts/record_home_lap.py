@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from agents.deep.policy import Policy
-from agents.garage.run import SHIPPED, open_run
+from agents.runs.run import SHIPPED, open_run
 from sim.race.fleet import Fleet
 from sim.race.rules import Rules
 from tracks.library import DEFAULT_TRACK, load_track

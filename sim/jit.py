@@ -2,6 +2,8 @@
 
 import hashlib
 import inspect
+import os
+import shutil
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -15,6 +17,7 @@ Function = TypeVar("Function", bound=Callable[..., object])
 Records: TypeAlias = NDArray[Any]
 Record: TypeAlias = Any
 """One row of a structured array. NumPy's types cannot describe its fields."""
+ROOM_BYTES = 10_000_000
 
 
 @cache
@@ -25,13 +28,23 @@ def _cache_folder(package: Path) -> Path:
     return platformdirs.user_cache_path("hairpin", appauthor=False) / digest[:16]
 
 
+@cache
+def _can_keep(folder: Path) -> bool:
+    """In a read-only home or on a full disk, numba would raise. Then each process compiles."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        return os.access(folder, os.W_OK) and shutil.disk_usage(folder).free > ROOM_BYTES
+    except OSError:
+        return False
+
+
 def kernel(function: Function, inline: bool = False) -> Function:
-    users_choice = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(_cache_folder(Path(inspect.getfile(function)).parent))
+    folder = _cache_folder(Path(inspect.getfile(function)).parent)
+    users_choice, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
         # Kernels allocate nothing, so they can do without numba's costly reference counting.
         options = {"error_model": "numpy", "_nrt": False, "forceinline": inline}
-        return cast(Function, numba.njit(cache=True, nogil=True, **options)(function))
+        return cast(Function, numba.njit(cache=_can_keep(folder), nogil=True, **options)(function))
     finally:
         numba.config.CACHE_DIR = users_choice
 

@@ -1,11 +1,17 @@
+import asyncio
 import copy
 import hashlib
 import itertools
+import json
 import os
+import subprocess
+import sys
 import tempfile
 import threading
+from contextlib import asynccontextmanager
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -14,20 +20,28 @@ from hypothesis import settings
 from newcomer import Newcomer
 
 from agents.garage.model import new_model
-from agents.garage.new_run import create_run
-from agents.garage.training import plan_budget, start_training
 from agents.logs.simtrace import COLUMNS
+from agents.processes.worker import Channel
 from agents.racing.choices import Preferences
 from agents.racing.messages import RunOut
 from agents.racing.plan import RacePlan
 from agents.racing.steward import Steward
+from agents.runs.new_run import create_run
+from agents.training.broadcast import Broadcast
+from agents.training.messages import FLAT_OUT
+from agents.training.starting import plan_budget, start_training
+from agents.training.trainer import Trainer
+from hairpin.cli import main
 from sim.race.cars import CARS
 from sim.render.chase import Chase
 from tracks.formats import npy_bytes
 from tracks.library import load_track
 from tracks.public import PublicTrack, catalog
+from tui.app import HairpinApp
+from tui.game import held_keys
 from tui.game.session import Session
 from tui.game.viewing import Viewing
+from tui.workbench import Workbench
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -70,6 +84,29 @@ def train():
             for message in job:
                 messages.setdefault(type(message).__name__, []).append(message)
         return messages
+
+    return train
+
+
+@pytest.fixture
+def train_here(monkeypatch):
+    """In this process and with no guard, which saves starting two. The weights are the same."""
+
+    def train(run, steps):
+        from agents.deep.learner import LocalLearner
+
+        run.note(budget=plan_budget(run, steps))
+        with monkeypatch.context() as patch:
+            for stream in ("stdout", "stderr"):  # the trainer takes them over
+                patch.setattr(sys, stream, getattr(sys, stream))
+            unheard = Channel(BytesIO(), BytesIO())
+            trainer = Trainer(
+                run, unheard, Broadcast(unheard, FLAT_OUT, film=False), LocalLearner()
+            )
+            trainer.load_rewards(cores=1)
+            trainer.connect_learner()
+            trainer.finish(trainer.train())
+        return run
 
     return train
 
@@ -185,3 +222,75 @@ def newcomer_races():
         return None
 
     return races
+
+
+@pytest.fixture
+def hairpin(tmp_path):
+    # Folders of these names, in the user's working folder, must not be taken for our packages.
+    (tmp_path / "tracks").mkdir()
+
+    def hairpin(*words, status=0, prefix=()):
+        command = [*prefix, sys.executable, "-m", "hairpin", *map(str, words)]
+        done = subprocess.run(
+            command, input="", capture_output=True, encoding="utf-8", cwd=tmp_path
+        )
+        assert done.returncode == status, done.stderr
+        assert "Traceback" not in done.stderr
+        return json.loads(done.stdout) if "--json" in words else done.stdout + done.stderr
+
+    return hairpin
+
+
+@pytest.fixture
+def hairpin_here(tmp_path, monkeypatch, capsys):
+    """The same in this process, which is quicker. Returns all that it printed."""
+    monkeypatch.chdir(tmp_path)
+
+    def hairpin(*words, status=0):
+        monkeypatch.setattr(sys, "argv", ["hairpin", *map(str, words)])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        said = "".join(capsys.readouterr())
+        assert ending.value.code == status, said
+        return said
+
+    return hairpin
+
+
+class User:
+    def __init__(self, pilot):
+        self.pilot, self.app, self.press = pilot, pilot.app, pilot.press
+
+    @property
+    def screen(self):
+        return self.app.screen
+
+    @property
+    def place(self):
+        return type(self.screen).__name__
+
+    @property
+    def text(self):
+        return "\n".join(strip.text for strip in self.screen._compositor.render_strips())
+
+    async def until(self, condition):
+        """Wait for a text to show, or a function to be true."""
+        for _ in range(1000):
+            if condition in self.text if isinstance(condition, str) else condition():
+                return
+            await asyncio.sleep(0.04)
+        pytest.fail(f"Never saw {condition}:\n{self.text}")
+
+
+@pytest.fixture
+def open_app(monkeypatch):
+    monkeypatch.setattr(held_keys, "releases_seen", False)
+
+    @asynccontextmanager
+    async def open_app(model=None, track=None, size=(80, 24)):
+        async with HairpinApp(Workbench(model, track)).run_test(
+            size=size, notifications=True
+        ) as pilot:
+            yield User(pilot)
+
+    return open_app

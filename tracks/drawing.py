@@ -17,8 +17,8 @@ from tracks.storage import (
     data_home,
     read_versioned,
     require_file_name,
-    require_new,
     write_atomically,
+    write_new,
 )
 from tracks.track import Floats, Track
 from tracks.validation import validated
@@ -140,5 +140,4 @@ def save_drawing(drawing: Drawing, replacing: str | None) -> None:
 def export_track(track: Track, path: Path) -> None:
     if path.suffix.lower() != ".npy":
         raise InputError(f"{path}: name a new file that ends in .npy.")
-    require_new(path)
-    write_atomically(path, npy_bytes(track))
+    write_new(path, npy_bytes(track))

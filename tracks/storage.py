@@ -3,7 +3,10 @@
 import json
 import os
 import re
+import shutil
 import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -37,26 +40,68 @@ def read_versioned(path: Path, newest: int, if_damaged: str) -> dict[str, Any]:
     try:
         values: dict[str, Any] = json.loads(read_file(path))
         is_newer = values["format"] > newest
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, RecursionError):
         raise InputError(f"{path} {if_damaged}") from None
     if is_newer:
         raise InputError(f"{path} was written by a newer Hairpin. Upgrade to open it.")
     return values
 
 
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """An error in writing names no file, or a temporary one. Make it name this."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+
+
 def write_atomically(path: Path, content: bytes) -> None:
     """Whatever interrupts this, `path` holds either its old content or all of the new."""
     path = path.resolve()  # write through a link, not over it
-    path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
+        with naming(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with draft.open("wb") as file:
+                if path.exists():
+                    shutil.copymode(path, draft)
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
+
+
+def write_new(path: Path, content: bytes) -> None:
+    """Long work asks `require_new` first. This asks again, since a file may have come meanwhile."""
+    require_new(path)
+    write_atomically(path, content)
+
+
+def remove_leftovers(folder: Path) -> None:
+    """Of writes that were killed. Nothing else may be writing there."""
+    for draft in folder.rglob(f".{'[0-9a-f]' * 32}.tmp"):
+        draft.unlink()
+
+
+def fill_folder(folder: Path, files: Mapping[str, bytes], is_ours: bool = False) -> None:
+    """A new or empty one, in order. If that fails it is left as it was, or removed if `is_ours`."""
+    require_empty(folder)
+    is_ours = is_ours or not folder.exists()
+    try:
+        for name, content in files.items():
+            write_atomically(folder / name, content)
+    except BaseException:
+        for entry in {folder / Path(name).parts[0] for name in files}:
+            with suppress(OSError):
+                shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
+        with suppress(OSError):
+            if is_ours:
+                folder.rmdir()
+        raise
 
 
 def require_file_name(name: str) -> None:
@@ -65,7 +110,7 @@ def require_file_name(name: str) -> None:
 
 
 def require_new(file: Path) -> None:
-    if file.exists():
+    if file.exists() or file.is_symlink():
         raise InputError(f"{file} already exists. Name a new file.")
 
 

@@ -1,9 +1,10 @@
 """The app: its theme, and the way from one screen to another."""
 
 import gc
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rich.segment import Segment
 from rich.style import Style
@@ -15,10 +16,12 @@ from textual.screen import Screen
 from textual.theme import Theme
 
 from agents.garage.model import Model
-from agents.job import Job
+from agents.processes.job import Job
 from tracks.errors import InputError, in_words
+from tui.drafts import orphans
 from tui.game import held_keys
-from tui.screens.dialogs import Ask, Help
+from tui.screens.dialogs import Ask, Choose, Help
+from tui.screens.editor import Editor
 from tui.screens.home import Home
 from tui.screens.page import Page
 from tui.workbench import Workbench
@@ -78,6 +81,9 @@ class HairpinApp(App[None]):
     async def on_mount(self) -> None:
         if self.bench.notice:
             self.notify(self.bench.notice, severity="warning", timeout=12, markup=False)
+        if subjects := " and ".join(dict.fromkeys(orphan.subject for orphan in orphans())):
+            news = f"Unsaved edits were kept for {subjects}. Open that editor to get them back."
+            self.notify(news, timeout=12, markup=False)
         if self._first_place:
             await self.action_go(self._first_place)
 
@@ -92,18 +98,40 @@ class HairpinApp(App[None]):
     def complain(self, error: object) -> None:
         self.notify(in_words(error), severity="error", timeout=12, markup=False)
 
+    @contextmanager
+    def complaining(self) -> Iterator[None]:
+        try:
+            yield
+        except (InputError, OSError) as error:
+            self.complain(error)
+
+    async def run_action(self, *args: Any, **kwargs: Any) -> bool:
+        """So no key's action need catch bad input or a full disk."""
+        with self.complaining():
+            return await super().run_action(*args, **kwargs)
+        return True
+
+    def choose(
+        self, question: str, choices: Mapping[str, str], then: Callable[[str], object]
+    ) -> None:
+        """`then` is not called if the user cancels, and may raise as an action may."""
+
+        def answered(choice: str | None) -> None:
+            with self.complaining():
+                if choice:
+                    then(choice)
+
+        self.push_screen(Choose(question, choices), answered)
+
     def save_model(self, edited: Model) -> None:
         for copy in self.bench.save(edited):
             message = f"Another editor had changed that file. Its version is kept as {copy}"
             self.notify(message, severity="warning", timeout=12, markup=False)
 
     async def action_go(self, place: str) -> None:
-        try:
+        with self.complaining():
             self.bench.reload()
             screen = self._screen_for(place)
-        except (InputError, OSError) as error:
-            self.complain(error)
-        else:
             if place not in self._visited and not self.is_headless:
                 # A full collection would scan all that the screen has imported, and drop frames.
                 self._visited.add(place)
@@ -162,8 +190,8 @@ class HairpinApp(App[None]):
                 from tui.screens.analyse import Analyse
 
                 return Analyse(self.bench.study)
-        from agents.garage.new_run import create_run
-        from agents.garage.run import latest_run
+        from agents.runs.new_run import create_run
+        from agents.runs.run import latest_run
         from tui.screens.train import Train
 
         if place == "resume":
@@ -196,8 +224,8 @@ class HairpinApp(App[None]):
             self.push_screen(Help(self.screen))
 
     async def action_quit(self) -> None:
-        pages = [screen for screen in self.screen_stack if isinstance(screen, Page)]
-        if unsaved := next((page for page in pages if page.has_unsaved_edits), None):
+        pages = [screen for screen in self.screen_stack if isinstance(screen, Editor)]
+        if unsaved := next((page for page in reversed(pages) if page.has_unsaved_edits), None):
             unsaved.after_settling_edits(self.exit)
         else:
             self.exit()

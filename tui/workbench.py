@@ -4,11 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from agents.garage.model import Model, load_model, new_model
+from agents.garage.loading import load_model
+from agents.garage.model import Model, new_model
 from sim.race.cars import CARS
 from tracks.errors import InputError
 from tracks.library import DEFAULT_TRACK, load_track
-from tracks.storage import data_home
+from tracks.storage import data_home, fill_folder
 
 if TYPE_CHECKING:
     from agents.analysis.study import Study
@@ -55,11 +56,8 @@ class Workbench:
 
     def save(self, edited: Model) -> list[Path]:
         """Returns the copies kept of files that another editor had changed."""
-        try:
-            if not self.path.exists():
-                self.model.save(edited.folder)
-            copies = edited.save_changes(self.model)
-        except OSError as error:
-            raise InputError(f"Could not save in {edited.folder}: {error.strerror}.") from None
+        if not self.path.exists():
+            fill_folder(edited.folder, self.model.files)
+        copies = edited.save_changes(self.model)
         self.model = edited
         return copies

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from agents.analysis.selection import Selection
 from agents.deep.architecture import action_gaps
 from agents.garage.actions import Action, ActionSpace, Continuous, Discrete, Ranges
-from agents.garage.convergence import Standing
 from agents.returns import returns_of
+from agents.runs.convergence import Standing
 from sim.race.cars import Car
 from sim.race.rules import STEPS_PER_SECOND, Status, calls_the_reward
 from tracks.errors import InputError

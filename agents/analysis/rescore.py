@@ -7,7 +7,7 @@ import numpy as np
 from agents.analysis.log import Log
 from agents.garage.embedded_line import fitted
 from agents.garage.model import Model
-from agents.job import Job
+from agents.processes.job import Job
 from tracks.errors import InputError
 from tracks.track import Floats
 

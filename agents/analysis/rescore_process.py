@@ -5,15 +5,14 @@ from collections import defaultdict
 import numpy as np
 from numpy.typing import NDArray
 
-from agents import guard
 from agents.analysis.recall import fleet_for, recall
 from agents.analysis.rescore import Rescored
-from agents.garage.messages import Preparing
-from agents.worker import Channel
+from agents.processes import guard
+from agents.processes.news import Preparing
+from agents.processes.worker import Channel
 from sim.race.reward import MAX_COMPONENTS, RewardHost
 from sim.race.rules import Status
 from sim.race.warm_up import warm_up
-from sim.usercode.faults import RewardError
 from sim.usercode.source import Sources
 from tracks.track import Floats, Track
 
@@ -30,10 +29,9 @@ def serve(
     fleet = fleet_for(track, len(cuts) - 1)
     host = RewardHost(sources, fleet, seed=0, watched=len(fleet))
     guard.capture_output()
-    guard.watch(host, lambda fault: channel.send(RewardError(fault)))
     rewards, longest = np.zeros(len(table)), int(np.diff(cuts).max())
     components: defaultdict[str, Floats] = defaultdict(lambda: np.zeros(len(table)))
-    try:
+    with guard.reporting(host, channel):
         host.load()
         for time in range(longest):
             rows = cuts[:-1] + time
@@ -47,6 +45,4 @@ def serve(
                         components[name][rows[car]] = value
             if time % 256 == 0:
                 channel.send(Preparing("Re-scoring", time / longest))
-        channel.send(Rescored(rewards.clip(-1e290, 1e290), dict(components)))
-    except RewardError as error:
-        channel.send(error)
+    channel.send(Rescored(rewards.clip(-1e290, 1e290), dict(components)))

@@ -11,10 +11,10 @@ from agents.analysis import whereabouts
 from agents.analysis.log import Log, space_seen_in, tabulate
 from agents.garage.cars import load_car
 from agents.garage.model import METADATA_FILE, Model
-from agents.garage.reels import read_reel, reel_files
-from agents.garage.run import Run, open_run
 from agents.logs.bundle import Bundle, Trace, open_bundle
 from agents.logs.simtrace import WHOLE
+from agents.runs.reels import read_reel, reel_files
+from agents.runs.run import Run, open_run
 from sim.race.rules import Status
 from tracks.errors import InputError
 from tracks.formats import parse_npy

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from agents.career.tasks import GridWorld
-from agents.job import Job
+from agents.processes.job import Job
 from agents.tabular.curves import Contender
 from agents.tabular.lab import Lab
 from agents.tabular.learner import Learner

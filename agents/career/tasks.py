@@ -12,11 +12,11 @@ from pydantic import BaseModel
 
 from agents.garage.actions import Action
 from agents.garage.model import Model, new_model
-from agents.garage.new_run import create_run
-from agents.garage.run import Run
 from agents.racing.checkpoints import load_learner
 from agents.racing.messages import Finished
 from agents.racing.plan import Bot, Entrant, Player, RacePlan
+from agents.runs.new_run import create_run
+from agents.runs.run import Run
 from sim.race.cars import CARS
 from tracks.errors import InputError
 from tracks.library import load_track

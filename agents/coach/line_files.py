@@ -8,15 +8,14 @@ import numpy as np
 from agents.coach.washes import line_wash
 from tracks.errors import InputError
 from tracks.racing_line import RacingLine
-from tracks.storage import require_new, write_atomically
+from tracks.storage import write_new
 
 
 def write_line(line: RacingLine, file: Path) -> None:
     writers = {".npy": _npy, ".csv": _csv, ".py": _python, ".png": _png}
     if file.suffix.lower() not in writers:
         raise InputError(f"{file}: name a file that ends in one of {', '.join(writers)}.")
-    require_new(file)
-    write_atomically(file, writers[file.suffix.lower()](line))
+    write_new(file, writers[file.suffix.lower()](line))
 
 
 def _npy(line: RacingLine) -> bytes:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from agents.coach.verdict import Pose
 from agents.garage.model import Model
-from agents.job import Job
+from agents.processes.job import Job
 from sim.race.cars import Car
 from tracks.track import Track
 

@@ -6,20 +6,20 @@ from contextlib import contextmanager, suppress
 
 import numpy as np
 
-from agents import guard
 from agents.coach.drivers import Drive, Drivers
 from agents.coach.probe import Answered, Question
 from agents.coach.verdict import CRAWLING, LEAVING, Earnings, HeatMap, Pose, Ranking, judge
 from agents.garage.embedded_line import fitted
-from agents.garage.messages import Preparing
+from agents.processes import guard
+from agents.processes.news import Preparing
+from agents.processes.worker import Channel
 from agents.returns import returns_of
 from agents.rewards.line_block import Origin, origin_of
-from agents.worker import Channel
 from sim.race.fleet import Fleet
 from sim.race.reward import RewardHost
 from sim.race.rules import STEP_SECONDS
 from sim.race.warm_up import warm_up
-from sim.usercode.faults import REWARD_FILE, RewardError
+from sim.usercode.faults import REWARD_FILE
 from tracks.errors import InputError
 from tracks.track import Floats
 
@@ -70,12 +70,9 @@ class _Prober:
     @contextmanager
     def _hosting(self, fleet: Fleet) -> Iterator[RewardHost]:
         host = RewardHost(self._sources, fleet, seed=0, watched=len(fleet))
-        stop = guard.watch(host, lambda fault: self._channel.send(RewardError(fault)))
-        try:
+        with guard.reporting(host, self._channel):
             host.load()
             yield host
-        finally:
-            stop.set()
 
 
 def _unit_for(rewards: Floats) -> float:

@@ -92,6 +92,17 @@ def initial_weights(architecture: Architecture, rng: np.random.Generator) -> Wei
     return weights
 
 
+def fits(weights: Weights, architecture: Architecture) -> bool:
+    """Whether an actor has this architecture's convolutions, inputs and outputs."""
+    layers = architecture.layers
+    rows = {f"convolution.{i}": filters for i, (filters, _, _) in enumerate(layers.convolutions)}
+    rows |= {f"middle.{i}": size for i, size in enumerate((*layers.middle, architecture.outputs))}
+    if any(len(weights.get(f"actor.{name}.weight", ())) != size for name, size in rows.items()):
+        return False
+    inputs = weights["actor.middle.0.weight"].shape[-1]
+    return bool(architecture.image) or inputs == architecture.sensors.readings_size
+
+
 def action_gaps(some: Floats, others: Floats) -> Floats:
     """How unlike each pair of commands is. 1 m/s is about as big a change as 10 degrees."""
     one, other = (commands @ [1, 10j] for commands in (some, others))

@@ -11,7 +11,7 @@ from agents.deep.experience import Batch
 from agents.deep.network import choose_device
 from agents.deep.ppo import PPO
 from agents.deep.sac import SAC
-from agents.worker import Channel, usable_cores
+from agents.processes.worker import Channel, usable_cores
 from tracks.errors import InputError
 
 MAX_THREADS = 8

@@ -1,5 +1,6 @@
 """An actor's choices. One without a camera runs in NumPy, so that driving needs no torch."""
 
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -88,7 +89,9 @@ def _categorical(
     logits: NDArray[np.float32], rng: np.random.Generator, epsilon: float | None
 ) -> tuple[Choices, LogProbs]:
     logits -= logits.max(axis=0)
-    cumulative = np.exp(logits).cumsum(axis=0)
+    cumulative = np.exp(logits)
+    for before, row in pairwise(cumulative):  # four times as quick as cumsum down the columns
+        row += before
     total = cumulative[-1]
     luck = rng.random(len(total))
     if epsilon is None:

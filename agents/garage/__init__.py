@@ -1,1 +1,1 @@
-"""Models, runs, and the processes that train and judge them."""
+"""A model: DeepRacer's files, their settings, and the checks on them."""

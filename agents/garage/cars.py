@@ -13,7 +13,7 @@ from tracks.storage import (
     read_versioned,
     require_file_name,
     require_new,
-    write_atomically,
+    write_new,
 )
 from tracks.validation import validated
 
@@ -53,4 +53,4 @@ def new_car_file(name: str | None) -> Path:
 
 
 def save_car(file: Path, car: Car) -> None:
-    write_atomically(file, json.dumps({"format": FORMAT} | car._asdict(), indent=2).encode())
+    write_new(file, json.dumps({"format": FORMAT} | car._asdict(), indent=2).encode())

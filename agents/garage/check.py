@@ -10,7 +10,7 @@ from agents.garage.embedded_line import fitted
 from agents.garage.model import HYPERPARAMETERS_FILE, METADATA_FILE, Model
 from agents.garage.run_env import RUN_ENV_FILE
 from agents.garage.settings import Settings
-from agents.job import Job
+from agents.processes.job import Job
 from agents.rewards.line_block import origin_of
 from sim.race.cars import CARS
 from sim.race.reference import ARGUMENTS_OF_2018

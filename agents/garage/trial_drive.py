@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from agents import guard
 from agents.coach.designer import impossible_corners
 from agents.garage.check import Verdict
-from agents.garage.messages import Preparing, Printed
 from agents.garage.model import METADATA_FILE, Model
-from agents.worker import Channel
+from agents.processes import guard
+from agents.processes.news import Preparing, Printed
+from agents.processes.worker import Channel
 from sim.race.cars import CARS
 from sim.race.fleet import Fleet
 from sim.race.pilot import follow_centre_line
 from sim.race.reward import RewardHost
 from sim.race.rules import STEPS_PER_SECOND
 from sim.race.warm_up import warm_up
-from sim.usercode.faults import Fault, RewardError
+from sim.usercode.faults import Fault
 from tracks.track import Track
 
 CAREFUL_CARS, WILD_CARS = 4, 4
@@ -28,17 +28,15 @@ def serve(channel: Channel, model: Model, track: Track) -> None:
     warm_up(lambda stage, share: channel.send(Preparing(stage, share)), rules=rules)
     fleet = Fleet([track], car, rules, CAREFUL_CARS + WILD_CARS)
     host, output = RewardHost(model.sources, fleet, seed=0), guard.capture_output()
-    guard.watch(host, lambda fault: channel.send(RewardError(fault)))
-    result: Verdict | RewardError
     try:
-        host.load()
-        result = _drive(fleet, host, model)
-        corners = impossible_corners(track, car, model.space.table, model.settings.directions)
-        result.warnings += [Fault(sentence, METADATA_FILE) for sentence in corners]
-    except RewardError as error:
-        result = error
-    channel.send(Printed(output.take_lines()))
-    channel.send(result)
+        with guard.reporting(host, channel):
+            host.load()
+            verdict = _drive(fleet, host, model)
+    finally:
+        channel.send(Printed(output.take_lines()))
+    corners = impossible_corners(track, car, model.space.table, model.settings.directions)
+    verdict.warnings += [Fault(sentence, METADATA_FILE) for sentence in corners]
+    channel.send(verdict)
 
 
 def _drive(fleet: Fleet, host: RewardHost, model: Model) -> Verdict:

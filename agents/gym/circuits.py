@@ -13,11 +13,12 @@ from agents.garage.actions import Continuous, Ranges
 from agents.garage.cars import load_car
 from agents.garage.conditions import Conditions
 from agents.garage.embedded_line import fitted
-from agents.garage.endless import Supply
+from agents.garage.loading import load_model
 from agents.garage.metadata import SENSORS
-from agents.garage.model import Model, load_model, new_model
+from agents.garage.model import Model, new_model
 from agents.garage.settings import Settings
 from agents.rewards import reward_source
+from agents.training.endless import Supply
 from sim.race.fleet import Fleet
 from sim.race.params import Params, ParamsBuilder
 from sim.race.reward import RewardHost

@@ -10,20 +10,20 @@ from typing import Any
 
 import numpy as np
 
-from agents.garage.going_back import for_deepracer
 from agents.garage.model import (
     HYPERPARAMETERS_FILE,
     METADATA_FILE,
 )
-from agents.garage.reels import episodes_in, read_reel, reel_files
-from agents.garage.run import Run
 from agents.garage.run_env import RUN_ENV_FILE, run_env_bytes
+from agents.logs.going_back import for_deepracer
 from agents.logs.simtrace import COLUMNS
+from agents.runs.reels import episodes_in, read_reel, reel_files
+from agents.runs.run import Run
 from sim.jit import Records
 from sim.race.rules import STEP_SECONDS, Status, Traffic
 from tracks.formats import npy_bytes
 from tracks.public import catalog
-from tracks.storage import require_empty, write_atomically
+from tracks.storage import fill_folder
 from tracks.track import Track
 
 PLACES = {
@@ -41,12 +41,10 @@ Files = dict[str, bytes]
 
 def export_run(run: Run, evaluation: Records, folder: Path) -> tuple[list[str], list[str]]:
     """`evaluation` holds one race's steps. Returns the files written, and notes for the user."""
-    require_empty(folder)
     model, notes = for_deepracer(run)
     files = {PLACES.get(name, name): content for name, content in model.files.items()}
     files |= _world(run, notes) | _training_logs(run, notes) | _evaluation_logs(run, evaluation)
-    for name, content in files.items():
-        write_atomically(folder / name, content)
+    fill_folder(folder, files)
     return list(files), notes
 
 

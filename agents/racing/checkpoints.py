@@ -8,9 +8,9 @@ import numpy as np
 
 from agents.deep.architecture import Weights
 from agents.garage.actions import Action, Discrete
-from agents.garage.checkpoint import Checkpoint
-from agents.garage.run import SHIPPED, Run, open_run, shipped_folders
 from agents.racing.plan import MAX_CARS, Entrant, Generalist, Learner, Player, RacePlan
+from agents.runs.checkpoint import Checkpoint
+from agents.runs.run import SHIPPED, Run, open_run, shipped_folders
 from tracks.errors import InputError
 
 

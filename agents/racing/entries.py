@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from agents.garage.cars import load_car
-from agents.garage.run import Run
 from agents.racing import checkpoints
 from agents.racing.plan import BOTS, GENERALISTS, Entrant, RacePlan
 from agents.racing.rules import RaceRules
+from agents.runs.run import Run
 from tracks.errors import InputError
 from tracks.library import DEFAULT_TRACK, load_track
 from tracks.validation import validated

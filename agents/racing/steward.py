@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from agents.garage.messages import Preparing
+from agents.processes.news import Preparing
+from agents.processes.worker import Channel
 from agents.racing import records
 from agents.racing.drivers import line_for
 from agents.racing.messages import Finished, Order, Restart, RunOut, Started, Unrecorded
 from agents.racing.plan import RacePlan
 from agents.racing.race import Race
-from agents.worker import Channel
 from sim.race.warm_up import warm_up
 from tracks.errors import InputError
 

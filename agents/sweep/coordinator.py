@@ -2,18 +2,18 @@
 
 import os
 import signal
+import sys
 import threading
 import time
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from agents.job import Job
+from agents.processes.job import Job
+from agents.processes.worker import Channel, usable_cores
 from agents.sweep.outcome import Outcome, keep, kept
 from agents.sweep.ranking import Result, ranked
 from agents.sweep.spec import Sweep
-from agents.worker import Channel, usable_cores
-from tracks.errors import InputError, in_words
 from tracks.storage import data_home
 
 RANKING_SHARE = 0.05
@@ -38,26 +38,30 @@ def start_sweep(
     sweep: Sweep, folder: Path, workers: int | None = None, ray: str | None = None
 ) -> Job:
     """The job sends Standings as they change, or an InputError. Finished trials are kept."""
-    return Job({}, "agents.sweep.coordinator:serve", sweep, folder, workers or usable_cores(), ray)
+    return Job(
+        {},
+        "agents.sweep.coordinator:serve",
+        sweep,
+        folder,
+        workers or usable_cores(),
+        ray,
+        saves=True,
+    )
 
 
 def serve(channel: Channel, sweep: Sweep, folder: Path, workers: int, ray: str | None) -> None:
-    def interrupt_on_hanging_up() -> None:
-        with suppress(EOFError):
-            channel.receive()
-        signal.pthread_kill(
-            threading.main_thread().ident or 0, signal.SIGINT
-        ) if os.name == "posix" else os._exit(0)
+    def interrupt() -> None:
+        if sys.platform == "win32":
+            os._exit(0)
+        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
 
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        threading.Thread(target=interrupt_on_hanging_up, daemon=True).start()
-        _coordinate(channel, sweep, folder, workers, ray)
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
-    except (InputError, OSError) as error:
-        channel.send(InputError(in_words(error)))
-    except KeyboardInterrupt:
-        pass
+    with suppress(KeyboardInterrupt):
+        try:
+            channel.listen(lambda _: None, interrupt)
+            _coordinate(channel, sweep, folder, workers, ray)
+        finally:
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def _coordinate(

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 from queue import SimpleQueue
 
-from agents.job import Job
+from agents.processes.job import Job
 from agents.sweep.outcome import Outcome, Returned
 from agents.sweep.spec import Trial
 from sim.usercode.faults import RewardError
@@ -36,7 +36,7 @@ class Runner:
                 answer.outcome.attempts = attempt
                 return answer
             self._job = None  # whatever went wrong may have left its mark there
-            job.close(patience=0)
+            job.close()
             if self._is_closed or not job.died or isinstance(answer, RewardError):
                 break
         return Returned(Outcome(error=str(answer), attempts=attempt), {})
@@ -44,7 +44,7 @@ class Runner:
     def close(self) -> None:
         self._is_closed = True
         if self._job:
-            self._job.close(patience=0)
+            self._job.close()
         self._scratch.cleanup()
 
 

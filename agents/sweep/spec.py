@@ -15,7 +15,8 @@ from pydantic import BaseModel, BeforeValidator, Field
 
 from agents.garage.actions import PRESETS
 from agents.garage.cars import load_car
-from agents.garage.model import METADATA_FILE, Model, load_model, new_model
+from agents.garage.loading import load_model
+from agents.garage.model import METADATA_FILE, Model, new_model
 from agents.garage.settings import Settings
 from agents.rewards import reward_source
 from sim.race.cars import Car

@@ -4,22 +4,20 @@ import gc
 import os
 import statistics
 import tempfile
-import threading
-from contextlib import suppress
 from pathlib import Path
 from queue import SimpleQueue
 
-from agents import guard
 from agents.deep.learner import LocalLearner
-from agents.garage.broadcast import Broadcast
-from agents.garage.evaluation import race
-from agents.garage.messages import FLAT_OUT
-from agents.garage.new_run import create_run
-from agents.garage.run import Budget, Run
-from agents.garage.trainer import Trainer
+from agents.evaluation.tour_process import race
+from agents.processes import guard
+from agents.processes.worker import Channel
+from agents.runs.new_run import create_run
+from agents.runs.run import Budget, Run
 from agents.sweep.outcome import Outcome, Returned
 from agents.sweep.spec import Trial
-from agents.worker import Channel
+from agents.training.broadcast import Broadcast
+from agents.training.messages import FLAT_OUT
+from agents.training.trainer import Trainer
 from sim.usercode.faults import RewardError
 from tracks.errors import InputError, in_words
 
@@ -30,15 +28,8 @@ LEFT_BEHIND = ("episodes", "history")
 def serve(channel: Channel, scratch: Path) -> None:
     """Answers each Trial with Returned, or with an InputError. It leaves when its owner does."""
     trials: SimpleQueue[Trial] = SimpleQueue()
-
-    def listen() -> None:
-        with suppress(EOFError):
-            while True:
-                trials.put(channel.receive())
-        os._exit(0)
-
-    threading.Thread(target=listen, daemon=True).start()
-    gc.set_threshold(50_000)
+    channel.listen(trials.put, lambda: os._exit(0))
+    gc.set_threshold(guard.GARBAGE_THRESHOLD)
     while True:
         trial = trials.get()
         with tempfile.TemporaryDirectory(dir=scratch) as os.environ["HAIRPIN_HOME"]:
@@ -59,17 +50,10 @@ def _trained(trial: Trial, channel: Channel) -> Run:
     with open(os.devnull, "r+b") as nowhere:  # noqa: PTH123
         unheard = Channel(nowhere, nowhere)
         trainer = Trainer(run, unheard, Broadcast(unheard, FLAT_OUT, film=False), LocalLearner())
-        watches = [
-            guard.watch(h, lambda fault: channel.send(RewardError(fault))) for h in trainer.hosts
-        ]
-        try:
-            for host in trainer.hosts:
-                host.load()
+        with trainer.guarded(lambda fault: channel.send(RewardError(fault))):
+            trainer.load_rewards(cores=1)
             trainer.connect_learner()
             trainer.finish(trainer.train())
-        finally:
-            for watch in watches:
-                watch.set()
     return run
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from agents.job import Job
+from agents.processes.job import Job
 from sim.grid.world import World
 from sim.usercode.faults import SNIPPET_FILE
 from sim.usercode.source import parse

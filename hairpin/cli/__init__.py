@@ -13,9 +13,9 @@ from hairpin.cli import (
     logs,
     models,
     racing,
-    runs,
     sweeps,
     tracks,
+    training,
     workshop,
 )
 from hairpin.cli.launch import launch
@@ -35,7 +35,7 @@ for command in (
     workshop.line,
     workshop.actions,
     workshop.probe,
-    runs.train,
+    training.train,
 ):
     app.command()(command)
 app.command("eval")(evaluation.evaluate)

@@ -46,7 +46,7 @@ def analyze(
     from agents.analysis.study import Study
     from agents.analysis.tables import csv_of
     from tracks.library import load_track
-    from tracks.storage import require_new, write_atomically
+    from tracks.storage import require_new, write_new
 
     selection = validated(Selection, given(filters))
     for file in filter(None, (png, csv)):
@@ -69,9 +69,9 @@ def analyze(
     if png:
         from agents.analysis.overlays import report_png
 
-        write_atomically(png, report_png(*logs))
+        write_new(png, report_png(*logs))
     if csv:
-        write_atomically(csv, csv_of(logs[0], table_name))
+        write_new(csv, csv_of(logs[0], table_name))
     findings = findings_in(logs[0])
     facts = _facts(logs[0]) | {
         "findings": [finding._asdict() for finding in findings],
@@ -90,7 +90,7 @@ def analyze(
 
 def _rescored(log: "Log", model: Path) -> "Log":
     from agents.analysis.rescore import Rescored, start_rescoring
-    from agents.garage.model import load_model
+    from agents.garage.loading import load_model
 
     return log.rescored(*follow(start_rescoring(log, load_model(model)), Rescored))
 

@@ -26,8 +26,8 @@ def evaluate(
     **settings: object,
 ) -> None:
     """Race a run's policy against the clock, with resets and penalties."""
-    from agents.garage.run import open_run
-    from agents.garage.tour import plan_tour
+    from agents.evaluation.tour import plan_tour
+    from agents.runs.run import open_run
 
     tour = plan_tour(
         open_run(run), track or (), both_directions, car, trials, seed, given(settings)

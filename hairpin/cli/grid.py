@@ -170,7 +170,7 @@ def _compare(
     as_json: bool,
 ) -> None:
     from agents.tabular.curves import MEASURES, compare
-    from tracks.storage import require_new, write_atomically
+    from tracks.storage import require_new, write_new
 
     for file in filter(None, files.values()):
         require_new(file)
@@ -178,7 +178,7 @@ def _compare(
         result = compare(world, contenders, *budget, lambda share: show("Comparing", share))
     for kind, path in files.items():
         if path:
-            write_atomically(path, result.csv() if kind == "csv" else result.png())
+            write_new(path, result.csv() if kind == "csv" else result.png())
     rows, results = [], []
     for label, means, margins in zip(
         result.labels, result.means[:, -1], result.margins[:, -1], strict=True

@@ -24,6 +24,7 @@ def launch(
     study: "Study | None" = None,
 ) -> None:
     from tui.app import HairpinApp
+    from tui.caretaker import taken_care_of
     from tui.workbench import Workbench
 
     bench = Workbench(model, track)
@@ -33,5 +34,6 @@ def launch(
         raise InputError("The app needs a terminal. For scripts, see `hairpin --help`.")
     bench.study = study
     app = HairpinApp(bench, "lab" if lab else "study" if study else "planned" if race else place)
-    app.run()
+    with taken_care_of():
+        app.run()
     raise typer.Exit(app.return_code or 0)

@@ -10,7 +10,7 @@ from hairpin.cli.output import report, table, warn
 from tracks.errors import InputError
 
 if TYPE_CHECKING:
-    from agents.garage.run import Run
+    from agents.runs.run import Run
 
 app = typer.Typer(help="List, compare, rename, clone and delete runs.")
 RunArgument = Annotated[str, typer.Argument(help="A run's folder or name.")]
@@ -25,7 +25,7 @@ def runs(context: typer.Context, as_json: JsonOption = False) -> None:
 @app.command("list")
 def list_runs(as_json: JsonOption = False) -> None:
     """Your runs, each below the one that it came from."""
-    from agents.garage.lineage import RESULT_NAMES, family_tree, results_of
+    from agents.runs.lineage import RESULT_NAMES, family_tree, results_of
 
     branches, problems = family_tree()
     for problem in problems:
@@ -42,8 +42,8 @@ def diff(
     as_json: JsonOption = False,
 ) -> None:
     """What a run changed from another, and how the two did."""
-    from agents.garage.lineage import RESULT_NAMES, differences, results_of
-    from agents.garage.run import open_run
+    from agents.runs.lineage import RESULT_NAMES, differences, results_of
+    from agents.runs.run import open_run
 
     new = open_run(run)
     if not (source := other or new.parent_folder):
@@ -58,8 +58,8 @@ def diff(
 @app.command()
 def rename(run: RunArgument, name: str, as_json: JsonOption = False) -> None:
     """Give a run a name. Its folder stays where it is."""
-    from agents.garage import lineage
-    from agents.garage.run import open_run
+    from agents.runs import lineage
+    from agents.runs.run import open_run
 
     lineage.rename(opened := open_run(run), name)
     report(as_json, _facts(opened), f"{opened.folder} is now called {name}.")
@@ -72,8 +72,8 @@ def clone(
     as_json: JsonOption = False,
 ) -> None:
     """Copy a run, to carry it on another way."""
-    from agents.garage import lineage
-    from agents.garage.run import open_run
+    from agents.runs import lineage
+    from agents.runs.run import open_run
 
     copy = lineage.clone(open_run(run), name)
     report(as_json, _facts(copy), f"Copied it to {copy.folder}.")
@@ -86,8 +86,8 @@ def delete(
     as_json: JsonOption = False,
 ) -> None:
     """Delete a run for good."""
-    from agents.garage import lineage
-    from agents.garage.run import open_run
+    from agents.runs import lineage
+    from agents.runs.run import open_run
 
     opened = open_run(run)
     if not yes:

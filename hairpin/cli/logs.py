@@ -33,7 +33,7 @@ def calibrate(
     from agents.garage.cars import load_car, new_car_file, save_car
     from agents.logs import calibration, paths
     from sim.race.cars import CARS
-    from tracks.storage import require_new, write_atomically
+    from tracks.storage import require_new, write_new
 
     if name and not fit:
         raise InputError("--name is for the car that --fit saves. Add --fit, or choose with --car.")
@@ -61,9 +61,7 @@ def calibrate(
     scores = {title: calibration.score(handling, own) for title, own in scored.items()}
     drawn = dict(list(scored.items())[:MAX_DRAWN_TRACES])
     if png:
-        write_atomically(
-            png, paths.png(label, handling, {Path(t).name: w for t, w in drawn.items()})
-        )
+        write_new(png, paths.png(label, handling, {Path(t).name: w for t, w in drawn.items()}))
     if not as_json:
         console = Console()
         first = next(iter(drawn.values()))
@@ -112,11 +110,11 @@ def export(
     as_json: JsonOption = False,
 ) -> None:
     """Write a run's files and logs as a DeepRacer-for-Cloud model folder."""
+    from agents.evaluation.tour import plan_tour
     from agents.garage.check import inspect_model
-    from agents.garage.model import load_model
-    from agents.garage.run import open_run
-    from agents.garage.tour import plan_tour
+    from agents.garage.loading import load_model
     from agents.logs.export import export_run
+    from agents.runs.run import open_run
     from tracks.storage import require_empty
 
     opened = open_run(run)

@@ -28,13 +28,14 @@ def new(
     import shlex
 
     from agents.garage.embedded_line import fitted
+    from agents.garage.loading import load_model
     from agents.garage.metadata import SENSORS
-    from agents.garage.model import load_model, new_model
+    from agents.garage.model import new_model
     from agents.rewards.line_block import origin_of
     from sim.race.cars import CARS
     from sim.usercode.faults import REWARD_FILE
     from tracks.library import load_track
-    from tracks.storage import require_empty
+    from tracks.storage import fill_folder, require_empty
 
     model = load_model(source, template) if source else new_model(template or "starter")
     if sensor:
@@ -47,7 +48,7 @@ def new(
     if track or origin_of(model.sources[REWARD_FILE]):
         road = load_track(track) if track else model.home_track()
         model = fitted(model, [road], CARS[model.car], model.settings)
-    model.save(folder)
+    fill_folder(folder, model.files)
     command = shlex.join(["hairpin", "train", str(folder), *(["--track", track] if track else [])])
     text = f"Wrote {', '.join(model.files)} in {folder}.\nTrain it with: {command}"
     report(as_json, {"model": str(folder.absolute()), "files": list(model.files)}, text)
@@ -61,8 +62,8 @@ def check(
 ) -> None:
     """Try a model's reward, and say what would fail here or in DeepRacer."""
     from agents.garage.check import add_result, inspect_model, start_trial_drive
-    from agents.garage.messages import Preparing
-    from agents.garage.model import load_model
+    from agents.garage.loading import load_model
+    from agents.processes.news import Preparing
     from tracks.library import load_track
 
     loaded = load_model(model, template)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, NoReturn, TypeVar
 
 if TYPE_CHECKING:
-    from agents.job import Job
+    from agents.processes.job import Job
 
 Result = TypeVar("Result")
 PLAIN_PROGRESS_SECONDS = 2.0
@@ -61,7 +61,7 @@ def progress_bar() -> Iterator[Callable[[str, float | None], None]]:
 
 def follow(job: "Job", kind: type[Result]) -> Result:
     """Show a job's progress until it sends its result."""
-    from agents.garage.messages import Preparing
+    from agents.processes.news import Preparing
     from agents.racing.messages import Unrecorded
 
     def tell(message: object) -> None:

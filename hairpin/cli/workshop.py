@@ -44,7 +44,7 @@ def line(
     from agents.coach.line_files import write_line
     from agents.garage.cars import load_car
     from agents.garage.embedded_line import fitted
-    from agents.garage.model import load_model
+    from agents.garage.loading import load_model
     from agents.rewards.line_block import origin_of
     from sim.race.limits import limits_of
     from sim.usercode.faults import REWARD_FILE
@@ -102,7 +102,8 @@ def actions(
     from agents.coach.designer import design_actions, impossible_corners
     from agents.garage.actions import DEFAULT_PROPOSED, PRESETS, Discrete
     from agents.garage.cars import load_car
-    from agents.garage.model import action_values, load_model
+    from agents.garage.loading import load_model
+    from agents.garage.model import action_values
     from tracks.library import load_track
     from tracks.racing_line import Recipe
     from tracks.validation import validated
@@ -161,10 +162,10 @@ def probe(
     from agents.coach.probe import Answered, Question, start_probe, usual_pose
     from agents.coach.verdict import HeatMap, Pose, Ranking
     from agents.garage.cars import load_car
-    from agents.garage.messages import Preparing
-    from agents.garage.model import load_model
+    from agents.garage.loading import load_model
+    from agents.processes.news import Preparing
     from tracks.library import load_track
-    from tracks.storage import require_new, write_atomically
+    from tracks.storage import require_new, write_new
 
     loaded = load_model(model, template)
     with start_probe(loaded) as job, progress_bar() as show:
@@ -186,7 +187,7 @@ def probe(
                     from agents.pictures import png_of
 
                     title = f"{loaded.name} on {road.name}, {pose}"
-                    write_atomically(png, png_of(title, road, [heat_wash(road, message)]))
+                    write_new(png, png_of(title, road, [heat_wash(road, message)]))
                 case InputError():
                     raise message
                 case Answered():

@@ -15,9 +15,9 @@ class SnippetHost(Host):
 
     def tabulate(self, world: World) -> Floats:
         """A reward for each of the world's outcomes, from one call for each distinct transition."""
-        self._load_copy(sim_time=lambda: 0.0)
+        self._load_copy(0, sim_time=lambda: 0.0)
         self.loaded = True
-        count, [function] = len(world.states), self._functions
+        count, function = len(world.states), self._functions[0]
         keys, outcomes = np.unique(
             world.outcome_pairs * count + world.mdp.next_state, return_inverse=True
         )

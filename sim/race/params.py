@@ -10,6 +10,7 @@ from sim.race.reference import REFERENCE
 from sim.race.rules import calls_the_reward
 
 Params = dict[str, Any]
+ALL = slice(None)
 
 _REPORTED = (
     *("x", "y", "heading", "speed", "steering_angle", "steps", "progress", "projection_distance"),
@@ -42,7 +43,7 @@ _EXPRESSIONS = {
 """For the keys that are neither columns nor the same all along a route."""
 _LOOP = """
 def each(blanks, lent, lend, columns):
-    for car, (is_called, route, {names}) in enumerate(zip(*columns)):
+    for car, is_called, route, {names} in zip(*columns):
         if is_called:
             params = blanks[route].copy()  # far quicker than building a large dict
             {assignments}
@@ -78,7 +79,8 @@ for _name in (
 class ParamsBuilder:
     """It is most of a step's cost, so its loop is written out for just the `keys` that are read."""
 
-    def __init__(self, fleet: Fleet, keys: Collection[str] = REFERENCE) -> None:
+    def __init__(self, fleet: Fleet, keys: Collection[str] = REFERENCE, cars: slice = ALL) -> None:
+        self._cars = cars
         self._fleet, self._keys = fleet, [key for key in REFERENCE if key in keys]
         self._routes: list[object] = []
         self._blanks: dict[int, Params] = {}
@@ -103,7 +105,8 @@ class ParamsBuilder:
             self._read_routes()
         of_objects = (_OF_OBJECTS[key](fleet) for key in self._of_objects)
         columns = calls_the_reward(fleet.reports["status"]), *self._fields, *of_objects
-        return self._each(self._blanks, self._lent, self._lend, [c.tolist() for c in columns])
+        lists = [range(len(fleet))[self._cars], *(c[self._cars].tolist() for c in columns)]
+        return self._each(self._blanks, self._lent, self._lend, lists)
 
     def _lend(self, car: int, route: int) -> Waypoints:
         self._lent[car][route] = waypoints = Waypoints(self._blanks[route]["waypoints"])

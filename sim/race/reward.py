@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 
 from sim.race.fleet import Fleet
-from sim.race.params import Params, ParamsBuilder
+from sim.race.params import ALL, Params, ParamsBuilder
 from sim.race.reference import ARGUMENTS_OF_2018, REFERENCE
 from sim.usercode.host import Host, takes
 from sim.usercode.source import Sources, keys_read, parse
@@ -37,15 +37,16 @@ class RewardHost(Host):
         self.components: dict[int, dict[str, float]] = {}
         self._fleet = fleet
 
-    def load(self, on_copy: Callable[[int], None] = lambda copies: None) -> None:
+    def load(self, on_copy: Callable[[int], None] = lambda _: None, cars: slice = ALL) -> None:
+        """Any other cars earn 0."""
         is_alone = len(self._sources) == 1  # another file could reach into this one
         tree = parse(self._file, self._sources[self._file])
         keys = keys_read(tree, self.FUNCTION) if is_alone else None
-        self._params = ParamsBuilder(self._fleet, REFERENCE if keys is None else keys)
+        self._params = ParamsBuilder(self._fleet, REFERENCE if keys is None else keys, cars)
         clocks = self._fleet.reports["sim_time"]
         handlers: dict[logging.Logger, list[logging.Handler]] = {}
-        for car in range(len(self._fleet)):
-            self._load_copy(partial(clocks.item, car))
+        for car in range(len(self._fleet))[cars]:
+            self._load_copy(car, partial(clocks.item, car))
             handlers = handlers or {logger: logger.handlers[:] for logger in _loggers()}
             on_copy(car + 1)
         for logger, first_copys in handlers.items():

@@ -42,8 +42,8 @@ class Host:
         """Forget all that was loaded. These sources are the next to be."""
         self._sources = sources
         self._code: dict[str, CodeType] = {}
-        self._modules: list[ModuleType] = []
-        self._functions: list[Callable[..., float]] = []
+        self._modules: dict[int, ModuleType] = {}
+        self._functions: dict[int, Callable[..., float]] = {}
         self.busy_with: Any = None
         self.loaded = False
 
@@ -58,17 +58,17 @@ class Host:
         file, line = users[-1] if users else (self._file, None)
         return self._fault_at(cause, file, line)
 
-    def _load_copy(self, sim_time: Callable[[], float]) -> None:
+    def _load_copy(self, copy: int, sim_time: Callable[[], float]) -> None:
         self._code = self._code or self._compile()
-        modules = PrivateModules(self._code, sim_time, f"{self._seed}/{len(self._modules)}")
+        modules = PrivateModules(self._code, sim_time, f"{self._seed}/{copy}")
         self.busy_with = modules
         try:
-            self._modules.append(modules.load(self.FUNCTION))
+            self._modules[copy] = modules.load(self.FUNCTION)
         except BaseException as error:
             raise self._raised(error) from None
         finally:
             self.busy_with = None
-        self._functions.append(self._function_of(self._modules[-1]))
+        self._functions[copy] = self._function_of(self._modules[copy])
 
     def _compile(self) -> dict[str, CodeType]:
         code = {}

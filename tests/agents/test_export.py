@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 from deepracer.logs import AnalysisUtils, DeepRacerLog, TrainingMetrics
 
-from agents.garage import reels
-from agents.garage.evaluation import race
-from agents.garage.going_back import DRFC_DEFAULTS, for_deepracer
-from agents.garage.model import Model, json_bytes, load_model, new_model
+from agents.evaluation.tour_process import race
+from agents.garage.loading import load_model
+from agents.garage.model import Model, json_bytes, new_model
 from agents.logs.export import export_run
+from agents.logs.going_back import DRFC_DEFAULTS, for_deepracer
+from agents.runs import reels
 from sim.race.rules import Status
 
 

@@ -1,12 +1,13 @@
 import pytest
 
-from agents.garage import endless, lineage
+from agents.evaluation.tour import plan_tour
 from agents.garage.model import new_model
-from agents.garage.new_run import create_run
-from agents.garage.reels import read_reel, reel_files
-from agents.garage.run import open_run, shipped_folders
-from agents.garage.tour import plan_tour
 from agents.racing.plan import GENERALISTS, RacePlan
+from agents.runs import lineage
+from agents.runs.new_run import create_run
+from agents.runs.reels import read_reel, reel_files
+from agents.runs.run import open_run, shipped_folders
+from agents.training import endless
 from sim.race.cars import CARS
 from sim.race.fleet import Fleet
 from sim.race.params import ParamsBuilder

@@ -70,7 +70,7 @@ def test_a_slippery_move_has_its_odds():
 
 
 def test_a_renewed_circuit_truncates_its_cars_and_numpys_generator_is_left_alone(monkeypatch):
-    monkeypatch.setattr("agents.garage.endless.STEPS_FOR_EACH", 8)
+    monkeypatch.setattr("agents.training.endless.STEPS_FOR_EACH", 8)
     state, envs = np.random.get_state()[1].copy(), gymnasium.make_vec(CIRCUIT, 4, track="generated")
     envs.reset(seed=0)
     assert sum(envs.step([7] * 4)[3].sum() for _ in range(4)) == 1

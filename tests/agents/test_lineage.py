@@ -2,10 +2,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from agents.garage import lineage
-from agents.garage.convergence import Convergence
 from agents.garage.model import new_model
-from agents.garage.run import open_run
+from agents.runs import lineage
+from agents.runs.convergence import Convergence
+from agents.runs.run import open_run
 from tracks.errors import InputError
 
 

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agents.garage.actions import Action, Grid
-from agents.garage.model import Model, load_model, new_model
+from agents.garage.loading import load_model
+from agents.garage.model import Model, new_model
 from tracks.errors import InputError
 
 METADATA, HYPERPARAMETERS, REWARD = (

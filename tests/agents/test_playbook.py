@@ -3,13 +3,13 @@ import statistics
 import numpy as np
 import pytest
 
+from agents.evaluation.tour_process import race
 from agents.garage.check import inspect_model
 from agents.garage.embedded_line import fitted
-from agents.garage.evaluation import race
 from agents.garage.model import new_model
-from agents.garage.new_run import create_run
-from agents.garage.run import open_run
 from agents.rewards.line_block import origin_of, without_block
+from agents.runs.new_run import create_run
+from agents.runs.run import open_run
 from sim.race.cars import CARS
 from tracks.errors import InputError
 from tracks.library import load_track

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 
 from agents.deep.architecture import initial_weights
-from agents.garage.evaluation import race as evaluate
-from agents.garage.run import open_run
+from agents.evaluation.tour_process import race as evaluate
 from agents.racing import checkpoints, records
 from agents.racing.drivers import ModelDriver
 from agents.racing.entries import plan_race
 from agents.racing.messages import Order
 from agents.racing.plan import BOTS, Assist, Bot, Ghost, Player
 from agents.racing.race import Race
+from agents.runs.run import open_run
 from sim.race.cars import WIDTH
 from sim.race.rules import Status
 from sim.race.sensors import RAYS_SIZE

@@ -9,7 +9,7 @@ import numpy as np
 import psutil
 import pytest
 
-from agents.garage.run import open_run
+from agents.runs.run import open_run
 from agents.sweep.coordinator import start_sweep
 from agents.sweep.outcome import Outcome
 from agents.sweep.ranking import ranked, verdict

@@ -3,13 +3,14 @@ import statistics
 import numpy as np
 import pytest
 
+from agents.evaluation.tour_process import race
 from agents.garage.actions import Action, Ranges
-from agents.garage.evaluation import race
-from agents.garage.messages import Frame, Metrics, Pace, Score
 from agents.garage.model import new_model
-from agents.garage.new_run import create_run
-from agents.garage.run import Budget, open_run
-from agents.garage.training import DEFAULT_STEPS, plan_budget, start_training
+from agents.runs.metrics import Metrics, Score
+from agents.runs.new_run import create_run
+from agents.runs.run import Budget, open_run
+from agents.training.messages import Frame, Pace
+from agents.training.starting import DEFAULT_STEPS, plan_budget, start_training
 from tracks.errors import InputError
 from tracks.library import load_track
 

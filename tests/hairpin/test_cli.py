@@ -1,29 +1,10 @@
 import json
 import os
-import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
-
-
-@pytest.fixture
-def hairpin(tmp_path):
-    # Folders of these names, in the user's working folder, must not be taken for our packages.
-    (tmp_path / "tracks").mkdir()
-
-    def hairpin(*words, status=0):
-        command = [sys.executable, "-m", "hairpin", *map(str, words)]
-        done = subprocess.run(
-            command, input="", capture_output=True, encoding="utf-8", cwd=tmp_path
-        )
-        assert done.returncode == status, done.stderr
-        assert "Traceback" not in done.stderr
-        return json.loads(done.stdout) if "--json" in words else done.stdout + done.stderr
-
-    return hairpin
 
 
 def test_new_check_train_eval_resume_and_from(hairpin, tmp_path):
@@ -155,29 +136,6 @@ def test_tracks_commands(hairpin):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
-@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
-def test_an_interrupted_command_keeps_its_run(tmp_path, name):
-    command = [
-        sys.executable,
-        "-m",
-        "hairpin",
-        "train",
-        "--seconds",
-        "100",
-        "--out",
-        tmp_path / "run",
-    ]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        while process.poll() is None and not (tmp_path / "run" / "checkpoints").exists():
-            time.sleep(0.05)
-        process.send_signal(getattr(signal, name))
-    for _ in range(600):
-        if reason := json.loads((tmp_path / "run" / "run.json").read_text())["stopped_because"]:
-            break
-        time.sleep(0.05)
-    assert reason == "stopped"
-
-
 @pytest.mark.parametrize(
     ("modules", "unwanted"),
     [
@@ -188,7 +146,7 @@ def test_an_interrupted_command_keeps_its_run(tmp_path, name):
             "tui.screens.analyse",
             {"torch", "numba"},
         ),
-        ("agents.garage.trainer", {"torch", "textual", "pygame"}),
+        ("agents.training.trainer", {"torch", "textual", "pygame"}),
     ],
 )
 def test_slow_imports_stay_out_of_the_way(modules, unwanted):

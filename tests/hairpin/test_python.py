@@ -6,7 +6,7 @@ import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import hairpin
-from agents.garage.run import open_run
+from agents.runs.run import open_run
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 

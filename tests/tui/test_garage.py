@@ -3,7 +3,8 @@ import shlex
 import sys
 from contextlib import nullcontext
 
-from agents.garage.model import load_model, new_model
+from agents.garage.loading import load_model
+from agents.garage.model import new_model
 from agents.rewards import template_source
 
 

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from agents.garage.model import load_model, new_model
-from agents.garage.run import latest_run, open_run
+from agents.garage.loading import load_model
+from agents.garage.model import new_model
+from agents.runs.run import latest_run, open_run
 
 
 async def test_one_key_trains_and_the_run_can_be_paused_left_and_resumed(open_app):

@@ -10,9 +10,9 @@ import pygame
 import pytest
 from PIL import ImageGrab
 
-from agents.garage import messages
 from agents.racing.messages import Finished
 from agents.racing.plan import Player
+from agents.training import messages
 from sim.render import palette
 from tracks.track import from_centre_line
 from tui.game.controls import Grip

@@ -1,9 +1,9 @@
 import numpy as np
 
-from agents.garage import lineage
 from agents.garage.actions import PLAYBOOK_ACTIONS
-from agents.garage.model import load_model
+from agents.garage.loading import load_model
 from agents.rewards.line_block import origin_of
+from agents.runs import lineage
 
 
 async def answer(user, text):

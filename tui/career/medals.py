@@ -6,7 +6,6 @@ from textual.content import Content
 
 from agents.career.progress import enter_score
 from agents.career.tasks import Challenge, Medal
-from tracks.errors import InputError
 
 if TYPE_CHECKING:
     from tui.app import HairpinApp
@@ -27,11 +26,9 @@ def targets(challenge: Challenge) -> list[Content]:
 
 def judge(app: "HairpinApp", challenge: Challenge, score: float | None) -> Content:
     """Keep the score, and say what it has won."""
-    try:
+    with app.complaining():
         if score is not None:
             enter_score(challenge, score)
-    except InputError as error:
-        app.complain(error)
     medal = challenge.medal(score)
     name = f"{medal.name.title()}!" if medal else "No medal yet."
     verdict = stars(medal) + Content.styled(

@@ -7,20 +7,20 @@ from textual.binding import Binding
 from textual.content import Content
 
 from agents.career.tasks import CAR, Challenge, Training
-from agents.garage import messages
-from agents.garage.run import Budget, Run
-from agents.garage.training import plan_budget
-from agents.job import Job
+from agents.processes.job import Job
 from agents.racing.messages import Finished
 from agents.racing.starting import start_steward
+from agents.runs.run import Budget, Run
+from agents.training import messages
+from agents.training.starting import plan_budget
 from sim.race.cars import CARS
 from tracks.errors import InputError
 from tui.career.workshop import Workshop
-from tui.pacing import Pacing, pace_for
-from tui.screens.design import DesignActions
+from tui.garage.action_editor import ActionEditor
+from tui.garage.design import DesignActions
 from tui.screens.replay import Replay
 from tui.screens.train import Train
-from tui.widgets.action_editor import ActionEditor
+from tui.train.pacing import Pacing, pace_for
 from tui.widgets.bars import gauge
 
 SHOW_SECONDS = 12.0

@@ -19,14 +19,13 @@ from sim.race.cars import CARS
 from sim.usercode.faults import REWARD_FILE, SNIPPET_FILE, RewardError
 from tracks.errors import InputError
 from tui.career.medals import judge, targets
+from tui.garage.action_editor import ActionEditor
 from tui.screens.dialogs import Choose
+from tui.screens.editor import DRAFT_SECONDS
 from tui.screens.page import Page
-from tui.widgets.action_editor import ActionEditor
 from tui.widgets.bars import TitleBar
 from tui.widgets.code_editor import CodeEditor, describe
 from tui.widgets.form import Form
-
-SAVING_PAUSE = 1.0
 
 
 class Workshop(Page):
@@ -99,20 +98,17 @@ class Workshop(Page):
     @on(Form.Changed)
     @on(ActionEditor.Changed)
     def _save_soon(self) -> None:
-        if self._saving:
-            self._saving.stop()
-        self._saving = self.set_timer(SAVING_PAUSE, self._save)
+        self._saving = self._saving or self.set_timer(DRAFT_SECONDS, self._save)
 
     def _save(self) -> None:
+        self._saving = None
         try:
             work = self.work()
         except InputError:
             return
-        try:
+        with self.app.complaining():
             if work != self._saved:
                 progress.save_work(self.challenge, work)
-        except InputError as error:
-            self.app.complain(error)
         self._saved = work
 
     def on_unmount(self) -> None:
@@ -140,8 +136,6 @@ class Workshop(Page):
             self.attempt(self.work())
         except InputError as error:
             self.fail(error)
-        except OSError as error:
-            self.app.complain(error)
 
     def action_hint(self) -> None:
         self.say(Content.styled(self.challenge.hint, "$accent"))

@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from agents.garage.messages import Preparing
-from agents.job import Job
-from agents.worker import Channel
+from agents.processes.job import Job
+from agents.processes.news import Preparing
+from agents.processes.worker import Channel
 from sim.render.lettering import stamp_captions
 from sim.render.scene import rgb_array
-from tracks.errors import InputError, in_words
-from tracks.storage import require_new, write_atomically
+from tracks.errors import InputError
+from tracks.storage import require_new, write_new
 from tui.game.playback import Playback
 from tui.game.viewing import Viewing
 
@@ -33,15 +33,12 @@ def gif_path(text: str | Path) -> Path:
 
 def start_gif(playback: Playback, path: Path) -> Job:
     """The job sends Preparing, and then the path or an InputError."""
-    return Job({}, "tui.game.gif:serve", playback, path)
+    return Job({}, "tui.game.gif:serve", playback, path, saves=True)
 
 
 def serve(channel: Channel, playback: Playback, path: Path) -> None:
-    try:
-        _save(playback, path, lambda share: channel.send(Preparing("Drawing the GIF", share)))
-        channel.send(path)
-    except (InputError, OSError) as error:
-        channel.send(InputError(in_words(error)))
+    _save(playback, path, lambda share: channel.send(Preparing("Drawing the GIF", share)))
+    channel.send(path)
 
 
 def _save(playback: Playback, path: Path, on_progress: Callable[[float], object]) -> None:
@@ -69,5 +66,4 @@ def _save(playback: Playback, path: Path, on_progress: Callable[[float], object]
         content, "GIF", save_all=True, append_images=rest, duration=1000 / FRAMES_A_SECOND, loop=0,
         optimize=True,
     )  # fmt: skip
-    require_new(path)
-    write_atomically(path, content.getvalue())
+    write_new(path, content.getvalue())

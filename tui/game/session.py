@@ -3,8 +3,8 @@
 import math
 from dataclasses import replace
 
-from agents.garage.messages import Preparing
-from agents.job import Job
+from agents.processes.job import Job
+from agents.processes.news import Preparing
 from agents.racing.choices import ASSISTS, Preferences, change_preferences
 from agents.racing.messages import Finished, Order, Restart, RunOut, Started, Stepped, Unrecorded
 from agents.racing.plan import Player, RacePlan

@@ -115,10 +115,8 @@ class LabSetup(Page):
     def retune(self, values: Mapping[str, Any]) -> None:
         lab, method, tuning = self._lab, self.method, validated(Tuning, values)
         if tuning.gamma == method.tuning.gamma:
-            try:
+            with self.app.complaining():
                 method.retune(method.problem, tuning)
-            except InputError as error:
-                self.app.complain(error)
             self.stale = True
         else:
             self._in_background(
@@ -139,7 +137,7 @@ class LabSetup(Page):
                 self._with_world(lambda: load_world(name))
 
         extras = {NEW_MAP: "Draw your own", OTHER_WORLD: "A file, or a toy-text id"}
-        self.choose("World", world_names() | extras, chosen)
+        self.app.choose("World", world_names() | extras, chosen)
 
     def action_algorithm(self) -> None:
         def chosen(name: str) -> None:
@@ -147,14 +145,14 @@ class LabSetup(Page):
             contenders[self.selected] = Contender(name, self.method.tuning)
             self._with_contenders(contenders)
 
-        self.choose("Method", ALGORITHMS, chosen)
+        self.app.choose("Method", ALGORITHMS, chosen)
 
     def action_add(self) -> None:
         contenders, tuning = self._lab.contenders, self.method.tuning
         if len(contenders) == MAX_CONTENDERS:
             self.notify(f"{MAX_CONTENDERS} learners is the limit. x removes one.")
             return
-        self.choose(
+        self.app.choose(
             "Add a learner",
             ALGORITHMS,
             lambda name: self._with_contenders([*contenders, Contender(name, tuning)]),
@@ -171,7 +169,7 @@ class LabSetup(Page):
             f"{(index + 1) % 10}  {lesson.title}": lesson for index, lesson in enumerate(LESSONS)
         }
         worlds = {title: lesson.world for title, lesson in titles.items()}
-        self.choose(
+        self.app.choose(
             "Lessons: a number opens one from the lab",
             worlds,
             lambda title: self.open_lesson(titles[title]),

@@ -17,14 +17,14 @@ from agents.analysis.sources import open_log, open_other
 from agents.analysis.study import Study
 from agents.analysis.tables import TABLES, csv_of
 from agents.coach.probe import Question
-from agents.garage.messages import Preparing
-from agents.job import Job
+from agents.processes.job import Job
+from agents.processes.news import Preparing
 from tracks.errors import InputError
-from tracks.storage import require_new, write_atomically
+from tracks.storage import require_new, write_new
 from tui.analyse.replay import ReplayPane
 from tui.analyse.sheets import ActionsPane, ChartsPane, MapPane, Report, SectorsPane, report_on
 from tui.background import Latest
-from tui.screens.dialogs import Ask, Choose
+from tui.screens.dialogs import Ask
 from tui.screens.edit_reward import EditReward
 from tui.screens.page import Page
 from tui.widgets.bars import Readout, TitleBar
@@ -100,7 +100,7 @@ class Analyse(Page):
 
     def on_unmount(self) -> None:
         if self._rescoring:
-            self._rescoring.close(patience=0)
+            self._rescoring.close()
 
     def _say(self, text: str, style: str = "") -> None:
         self.query_one("#summary", Readout).show(Content.styled(text, style))
@@ -176,7 +176,7 @@ class Analyse(Page):
     def _rescore(self) -> None:
         def started(job: Job) -> None:
             if self._rescoring:
-                self._rescoring.close(patience=0)
+                self._rescoring.close()
             self._rescoring = job
 
         assert self._study
@@ -211,18 +211,17 @@ class Analyse(Page):
         assert self.report
         log, against = self.report.log, self.report.against
 
-        def chosen(what: str | None) -> None:
+        def chosen(what: str) -> None:
             def accept(path: str) -> None:
                 require_new(file := Path(path).expanduser().absolute())
                 self._helper.run(
-                    lambda: write_atomically(
+                    lambda: write_new(
                         file, csv_of(log, what) if what in TABLES else report_png(log, against)
                     ),
                     lambda _: self.notify(f"Wrote {file}", markup=False),
                 )
 
-            if what:
-                name = f"{what}.csv" if what in TABLES else "analysis.png"
-                self.app.push_screen(Ask("A new file", accept, name))
+            name = f"{what}.csv" if what in TABLES else "analysis.png"
+            self.app.push_screen(Ask("A new file", accept, name))
 
-        self.app.push_screen(Choose("Export", EXPORTS), chosen)
+        self.app.choose("Export", EXPORTS, chosen)

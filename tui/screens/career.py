@@ -11,7 +11,6 @@ from agents.career.challenges import CHALLENGES
 from agents.career.tasks import Challenge, Driving, GridWorld, Medal, Training
 from agents.racing.choices import load_preferences
 from sim.render.scene import Scene
-from tracks.errors import InputError
 from tui.career.medals import judge, stars, targets
 from tui.screens.page import Page
 from tui.widgets.bars import TitleBar
@@ -56,10 +55,8 @@ class Career(Page):
 
     def on_screen_resume(self) -> None:
         before = self._medal(self._challenge)
-        try:
+        with self.app.complaining():
             self._bests = progress.bests()
-        except InputError as error:
-            self.app.complain(error)
         medals, place = [*map(self._medal, CHALLENGES)], self._list.highlighted
         if place is None or medals[place] > before:
             place = medals.index(Medal.NONE) if Medal.NONE in medals else place or 0

@@ -1,7 +1,7 @@
 """Draw a circuit."""
 
-from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from textual.app import ComposeResult
@@ -15,6 +15,7 @@ from tracks.errors import InputError
 from tracks.library import own_designs
 from tracks.track import Floats
 from tui.screens.dialogs import Ask
+from tui.screens.editor import Editor
 from tui.screens.page import Page
 from tui.widgets.bars import Readout, TitleBar
 from tui.widgets.canvas import Canvas
@@ -27,7 +28,7 @@ GAITS = (
 MAX_UNDO = 200
 
 
-class CircuitEditor(Page, inherit_bindings=False):
+class CircuitEditor(Editor, inherit_bindings=False):
     HELP = """
     The road follows the outline through the numbered corners, and rounds each one off. Drag one
     with the mouse, click anywhere else to add one, and right-click to remove one.
@@ -76,7 +77,7 @@ class CircuitEditor(Page, inherit_bindings=False):
     ]
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__("a circuit")
         self._canvas, self._is_zoomed_out = Canvas(), False
         self._open(Drawing(), saved_as=None)
 
@@ -204,20 +205,16 @@ class CircuitEditor(Page, inherit_bindings=False):
             self.drawing = self._history.pop().changed(name=self.drawing.name)
             self._show()
 
-    def _if_sound(self, deed: Callable[[], object]) -> None:
-        try:
-            self.drawing.sound_track()
-        except InputError as error:
-            self.app.complain(error)
-        else:
-            deed()
-
     def action_use(self, place: str) -> None:
-        def use() -> None:
-            self.bench.track = self.drawing.track
-            self.app.call_later(self.app.action_go, place)
+        self.bench.track = self.drawing.sound_track()
+        self.app.call_later(self.app.action_go, place)
 
-        self._if_sound(use)
+    def edits(self) -> dict[str, object]:
+        return self.drawing.model_dump(mode="json")
+
+    def restore(self, edits: dict[str, Any]) -> None:
+        self._canvas.fit(self.drawing.changed(**edits))
+        self._change(**edits)
 
     @property
     def has_unsaved_edits(self) -> bool:
@@ -235,17 +232,15 @@ class CircuitEditor(Page, inherit_bindings=False):
             self._saved_as, self.bench.track = named.name, named.track
             self._show()
 
-        self._if_sound(
-            lambda: self.app.push_screen(Ask("A name for it", accept, self.drawing.name))
-        )
+        self.app.push_screen(Ask("A name for it", accept, self.drawing.sound_track().name))
 
     def action_export(self) -> None:
         def accept(path: str) -> None:
             drawings.export_track(self.drawing.track, Path(path).expanduser())
             self.notify(f"Exported to {path}", markup=False)
 
-        usual = str(Path(f"{self.drawing.name}.npy").absolute())
-        self._if_sound(lambda: self.app.push_screen(Ask("A new .npy file", accept, usual)))
+        usual = str(Path(f"{self.drawing.sound_track().name}.npy").absolute())
+        self.app.push_screen(Ask("A new .npy file", accept, usual))
 
     def action_open(self) -> None:
         def chosen(name: str) -> None:
@@ -254,4 +249,4 @@ class CircuitEditor(Page, inherit_bindings=False):
 
         own = dict.fromkeys(drawings.drawing_files(), "Yours")
         choices = own | dict.fromkeys(own_designs(), "A copy of ours")
-        self.after_settling_edits(lambda: self.choose("Open", choices, chosen))
+        self.after_settling_edits(lambda: self.app.choose("Open", choices, chosen))

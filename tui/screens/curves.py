@@ -16,7 +16,7 @@ from agents.tabular.curves import COLOURS, MEASURES, Comparison, Contender, comp
 from agents.tabular.settings import DEFAULT_EPISODES, DEFAULT_SEEDS
 from sim.grid.world import World
 from tracks.errors import InputError
-from tracks.storage import require_new, write_atomically
+from tracks.storage import require_new, write_new
 from tui.lab.panels import MeasureCharts
 from tui.screens.dialogs import Ask
 from tui.screens.page import Page
@@ -116,8 +116,8 @@ class Curves(Page):
             csv, png = Path(f"{stem}.csv"), Path(f"{stem}.png")
             require_new(csv)
             require_new(png)
-            write_atomically(csv, result.csv())
-            write_atomically(png, result.png())
+            write_new(csv, result.csv())
+            write_new(png, result.png())
             self.notify(f"Saved {csv.absolute()} and {png.name}", markup=False)
 
         self.app.push_screen(

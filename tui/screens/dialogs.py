@@ -10,7 +10,7 @@ from textual.content import Content
 from textual.screen import ModalScreen, Screen
 from textual.widgets import Input, OptionList, Static
 
-from tracks.errors import InputError
+from tracks.errors import InputError, in_words
 
 Answer = TypeVar("Answer")
 
@@ -60,7 +60,7 @@ class Ask(Dialog[None]):
         try:
             self._accept(event.value.strip().strip("'\""))  # a dropped file's path comes quoted
         except (InputError, OSError) as error:
-            self.query_one(".error", Static).update(str(error))
+            self.query_one(".error", Static).update(in_words(error))
         else:
             self.dismiss(None)
 

@@ -9,14 +9,13 @@ from textual.widgets import Footer
 from agents.coach.probe import Question
 from sim.usercode.faults import REWARD_FILE, Fault, RewardError
 from sim.usercode.source import parse
-from tracks.errors import InputError
-from tui.screens.page import Page
+from tui.garage.reward_editor import RewardEditor
+from tui.screens.editor import Editor
 from tui.widgets.bars import TitleBar
 from tui.widgets.code_editor import describe
-from tui.widgets.reward_editor import RewardEditor
 
 
-class EditReward(Page):
+class EditReward(Editor):
     HELP = """
     Training waits while you edit. Saving carries on from the same weights with the new reward.
     The run keeps the old reward too, in its earlier_rewards folder.
@@ -36,7 +35,7 @@ class EditReward(Page):
         apply: Callable[[str], None],
         fault: Fault | None = None,
     ) -> None:
-        super().__init__()
+        super().__init__(f"the reward of {setting.model.name} in Train or Analyse")
         self._text = setting.model.sources[REWARD_FILE]
         self._state, self._fault, self._apply = state, fault, apply
         self._editor = RewardEditor(self._text, lambda: setting)
@@ -54,6 +53,12 @@ class EditReward(Page):
     def _show(self, fault: Fault) -> None:
         self._editor.show_findings(describe(fault, "$error"), fault, jump=True)
 
+    def edits(self) -> str:
+        return self._editor.area.text
+
+    def restore(self, edits: str) -> None:
+        self._editor.replace(edits)
+
     @property
     def has_unsaved_edits(self) -> bool:
         return self._editor.area.text != self._text
@@ -65,11 +70,9 @@ class EditReward(Page):
             self._apply(text)
         except RewardError as error:
             self._show(error.fault)
-        except (InputError, OSError) as error:
-            self.app.complain(error)
-        else:
-            return True
-        return False
+            return False
+        self._text = text
+        return True
 
     def action_save(self) -> None:
         if self.save_edits():

@@ -13,14 +13,15 @@ from agents.tabular.lab import Lab
 from agents.tabular.snippet import starting_snippet, with_snippet
 from sim.grid.world import World
 from sim.usercode.faults import SNIPPET_FILE, RewardError
+from sim.usercode.source import decode
 from tracks.errors import InputError
-from tracks.storage import data_home, write_atomically
-from tui.screens.page import Page
+from tracks.storage import data_home, read_file, write_atomically
+from tui.screens.editor import Editor
 from tui.widgets.bars import TitleBar
 from tui.widgets.code_editor import CodeEditor, describe
 
 
-class EditSnippet(Page):
+class EditSnippet(Editor):
     HELP = """
     The function is called once for each transition, in a process of its own, and the world is
     solved again with the results. It is saved, and offered here the next time that you edit this
@@ -34,10 +35,10 @@ class EditSnippet(Page):
     ]
 
     def __init__(self, lab: Lab, plain: Callable[[], World], use: Callable[[Lab], None]) -> None:
-        super().__init__()
+        super().__init__(f"the reward of {lab.world.name} in the grid lab")
         self._lab, self._plain, self._use = lab, plain, use
         self._file: Path = data_home() / "snippets" / f"{lab.world.name}.py"
-        saved = self._file.read_text("utf-8-sig", "replace") if self._file.exists() else ""
+        saved = decode(self._file, read_file(self._file)) if self._file.exists() else ""
         self._saved = saved or lab.world.snippet or starting_snippet(lab.world)
         self._editor = CodeEditor(self._saved, SNIPPET_FILE)
 
@@ -49,16 +50,18 @@ class EditSnippet(Page):
     def on_mount(self) -> None:
         self.query_one(TitleBar).set(f"· {self._file}")
 
+    def edits(self) -> str:
+        return self._editor.area.text
+
+    def restore(self, edits: str) -> None:
+        self._editor.replace(edits)
+
     @property
     def has_unsaved_edits(self) -> bool:
         return self._editor.area.text != self._saved
 
     def save_edits(self) -> bool:
-        try:
-            write_atomically(self._file, self._editor.area.text.encode())
-        except OSError as error:
-            self.app.complain(f"Could not save {self._file}: {error.strerror}.")
-            return False
+        write_atomically(self._file, self._editor.area.text.encode())
         self._saved = self._editor.area.text
         return True
 

@@ -1,8 +1,9 @@
 """Garage: the model's actions, reward, settings and race."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 from textual import on
@@ -16,25 +17,25 @@ from agents.deep.architecture import SHALLOW
 from agents.deep.hyperparameters import Hyperparameters
 from agents.garage.check import Verdict, add_result, inspect_model, start_trial_drive
 from agents.garage.conditions import Conditions
-from agents.garage.messages import Preparing, Printed
 from agents.garage.metadata import Algorithm, Network
 from agents.garage.model import Model
 from agents.garage.settings import Coaching
-from agents.job import Job
+from agents.processes.job import Job
+from agents.processes.news import Preparing, Printed
 from agents.rewards.line_block import origin_of
 from sim.race.cars import CARS, CarName
 from sim.usercode.faults import REWARD_FILE
 from tracks.errors import InputError
 from tracks.racing_line import Recipe
 from tui.background import Latest
-from tui.screens.design import DesignActions
+from tui.garage.action_editor import ActionEditor
+from tui.garage.design import DesignActions
+from tui.garage.reward_editor import RewardEditor
 from tui.screens.dialogs import Ask
-from tui.screens.page import Page
-from tui.widgets.action_editor import ActionEditor
+from tui.screens.editor import Editor
 from tui.widgets.bars import TitleBar
 from tui.widgets.code_editor import describe
 from tui.widgets.form import Form
-from tui.widgets.reward_editor import RewardEditor
 
 TABS = {
     "actions": ("f2", "DataTable"),
@@ -75,7 +76,7 @@ class _Setup(Coaching, Hyperparameters, _Build):
     pass
 
 
-class Garage(Page):
+class Garage(Editor):
     HELP = """
     A model is DeepRacer's three files: its actions, its reward function and its settings.
     Saving writes only the files that you changed, and keeps any keys that Hairpin does not use.
@@ -112,7 +113,7 @@ class Garage(Page):
     ]
 
     def __init__(self, model: Model) -> None:
-        super().__init__()
+        super().__init__(f"the model in {model.folder.resolve()}")
         self._actions = ActionEditor(model.actions, CARS[model.car])
         self._reward = RewardEditor(model.sources[REWARD_FILE], self._setting)
         sensor, lidar, *_ = *model.metadata.sensor, "none"
@@ -123,6 +124,7 @@ class Garage(Page):
         self._checking: Job | None = None
         self._corner_trial = Latest(self, lambda error: self.app.complain(error))
         self._tried: object = None
+        self._as_saved = self._parts()
 
     def compose(self) -> ComposeResult:
         yield TitleBar("Garage")
@@ -137,7 +139,7 @@ class Garage(Page):
 
     def on_unmount(self) -> None:
         if self._checking:
-            self._checking.close(patience=0)
+            self._checking.close()
 
     def _edited(self) -> Model:
         """Raises InputError while the form holds a bad value."""
@@ -172,11 +174,7 @@ class Garage(Page):
             self._corner_trial.run(attempt, self._actions.warn)
 
     def action_design(self) -> None:
-        try:
-            model, track, car, *_ = self._setting()
-        except InputError as error:
-            self.app.complain(error)
-            return
+        model, track, car, *_ = self._setting()
         self.app.push_screen(
             DesignActions(track, car, model.settings.directions, self._actions.replace)
         )
@@ -188,14 +186,34 @@ class Garage(Page):
             self.call_after_refresh(self.action_tab, "reward")
             self._reward.replace_fitted(self._reward.area.text, **recipe.model_dump())
 
-        try:
-            model = self._edited()
-            origin = origin_of(model.sources[REWARD_FILE])
-        except InputError as error:
-            self.app.complain(error)
-            return
+        model = self._edited()
+        origin = origin_of(model.sources[REWARD_FILE])
         route = self.bench.track.driven(model.settings.reverse_direction)
         self.app.push_screen(Line(route, model.car, origin, embed))
+
+    def _parts(self) -> dict[str, Any]:
+        return {
+            "actions": self._actions.typed(),
+            "reward": self._reward.area.text,
+            "settings": self._form.typed(),
+            "race": self._race.typed(),
+        }
+
+    def edits(self) -> dict[str, Any]:
+        """Only the tabs that were changed, since the others' files may change meanwhile."""
+        return {tab: part for tab, part in self._parts().items() if part != self._as_saved[tab]}
+
+    def restore(self, edits: dict[str, Any]) -> None:
+        fillers: list[Callable[[Any], None]] = [
+            self._actions.fill,
+            self._reward.replace,
+            self._form.fill,
+            self._race.fill,
+        ]
+        for tab, fill in zip(TABS, fillers, strict=True):
+            if tab in edits:
+                fill(edits[tab])
+                self.call_after_refresh(self.action_tab, tab)
 
     @property
     def has_unsaved_edits(self) -> bool:
@@ -227,25 +245,22 @@ class Garage(Page):
         self.query(f"#{tab} {TABS[tab][1]}").first().focus()
 
     def save_edits(self) -> bool:
-        try:
-            self.app.save_model(self._edited())
-        except InputError as error:
-            self.app.complain(error)
-            return False
+        self.app.save_model(self._edited())
+        self._as_saved = self._parts()
         self._show_state()
         return True
 
     def action_save(self) -> None:
-        if self.save_edits():
-            self.notify(f"Saved in {self.bench.model.folder}", markup=False, timeout=2)
+        self.save_edits()
+        self.notify(f"Saved in {self.bench.model.folder}", markup=False, timeout=2)
 
     def action_train(self) -> None:
-        if self.save_edits():
-            if inspect_model(self.bench.model).errors:
-                self.action_check()
-            else:
-                self.app.pop_screen()
-                self.app.call_later(self.app.action_go, "train")
+        self.save_edits()
+        if inspect_model(self.bench.model).errors:
+            self.action_check()
+        else:
+            self.app.pop_screen()
+            self.app.call_later(self.app.action_go, "train")
 
     def action_open(self) -> None:
         before = self.bench.model
@@ -258,14 +273,10 @@ class Garage(Page):
         self.after_settling_edits(lambda: self.app.push_screen(ask, reopen))
 
     def action_check(self) -> None:
-        try:
-            model = self._edited()
-        except InputError as error:
-            self.app.complain(error)
-            return
+        model = self._edited()
         self.action_tab("reward")
         if self._checking:
-            self._checking.close(patience=0)
+            self._checking.close()
         self._verdict, self._checking = inspect_model(model), None
         self._printed: list[str] = []
         if self._verdict.errors:

@@ -9,8 +9,6 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Footer, OptionList
 
-from agents.garage.lineage import family_tree, results_of
-from agents.garage.run import Run
 from agents.racing import checkpoints
 from agents.racing.choices import Preferences, change_preferences, load_preferences
 from agents.racing.plan import (
@@ -24,6 +22,8 @@ from agents.racing.plan import (
     RacePlan,
 )
 from agents.racing.rules import RaceRules
+from agents.runs.lineage import family_tree, results_of
+from agents.runs.run import Run
 from tracks.errors import InputError
 from tui.screens.page import Page
 from tui.widgets.bars import TitleBar
@@ -113,7 +113,7 @@ class LineUp(Page):
             f"{who.KIND}: {who.name}": who
             for who in [*offered, *GENERALISTS.values(), *BOTS.values()]
         }
-        self.choose("Add", dict.fromkeys(by_name, ""), lambda name: self._add(by_name[name]))
+        self.app.choose("Add", dict.fromkeys(by_name, ""), lambda name: self._add(by_name[name]))
 
     def _choose_run(self, then: Callable[[Run], object]) -> None:
         runs = {
@@ -121,7 +121,7 @@ class LineUp(Page):
         }
         about = {name: " · ".join(results_of(run)[:3]) for name, run in runs.items()}
         if runs:
-            self.choose("Run", about, lambda name: then(runs[name]))
+            self.app.choose("Run", about, lambda name: then(runs[name]))
         else:
             self.notify("There are no trained models yet. Press t on Home to train one.")
 
@@ -132,7 +132,7 @@ class LineUp(Page):
 
         def choose_checkpoint(run: Run) -> None:
             names = {n: "steps" * n.isdecimal() for n in checkpoints.checkpoint_names(run)}
-            self.choose("Checkpoint", names, lambda name: add(run, name))
+            self.app.choose("Checkpoint", names, lambda name: add(run, name))
 
         self._choose_run(choose_checkpoint)
 
@@ -155,21 +155,13 @@ class LineUp(Page):
             self._list(slot - 1)
 
     def action_start(self) -> None:
-        try:
-            given = {
-                name: value for name, value in self._form.values().items() if value is not None
-            }
-            setup = _Setup(**given)
-            entrants = [Player(setup.name) if isinstance(e, Player) else e for e in self._entrants]
-            self.bench.race = plan = RacePlan(
-                self.bench.track, *self._car, checkpoints.told_apart(entrants), setup.laps,
-                setup.reverse, setup.collisions,
-            )  # fmt: skip
-        except InputError as error:
-            self.app.complain(error)
-            return
-        try:
+        given = {name: value for name, value in self._form.values().items() if value is not None}
+        setup = _Setup(**given)
+        entrants = [Player(setup.name) if isinstance(e, Player) else e for e in self._entrants]
+        self.bench.race = plan = RacePlan(
+            self.bench.track, *self._car, checkpoints.told_apart(entrants), setup.laps,
+            setup.reverse, setup.collisions,
+        )  # fmt: skip
+        with self.app.complaining():
             change_preferences(**setup.model_dump(include=set(Preferences.model_fields)))
-        except InputError as error:
-            self.app.complain(error)
         self.app.start_race(plan)

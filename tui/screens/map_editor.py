@@ -14,13 +14,13 @@ from textual.widgets import Footer, OptionList, Static
 from agents.tabular.exact import Problem
 from sim.grid.library import OUR_MAPS, build, own_map_path
 from tracks.errors import InputError
-from tracks.grid_map import MAX_SIDE, TILES, GridMap, MapRules, prize_value
+from tracks.grid_map import MAX_SIDE, TILES, GridMap, MapRules, parse_map, prize_value
 from tracks.storage import require_new, write_atomically
 from tui.lab.board import ARROW_KEYS, Board, moved
 from tui.lab.painting import Painting, prize_marks, world_painting
 from tui.lab.words import number
 from tui.screens.dialogs import Ask
-from tui.screens.page import Page
+from tui.screens.editor import Editor
 from tui.widgets.bars import TitleBar
 from tui.widgets.form import FormDialog
 
@@ -37,7 +37,7 @@ def blank_map() -> GridMap:
     return GridMap("my_map", ("." * 9 + "G", *["." * 10] * 4, "S" + "." * 9), MapRules())
 
 
-class MapEditor(Page):
+class MapEditor(Editor):
     HELP = """
     A brush's key paints the cell under the brackets, and space paints again. The mouse paints with
     the chosen brush. Wind blows upwards from the cell that it is painted on. A reward is added on
@@ -58,7 +58,7 @@ class MapEditor(Page):
     ]
 
     def __init__(self, grid: GridMap, use: Callable[[GridMap], None]) -> None:
-        super().__init__()
+        super().__init__("a map")
         self.grid = self._opened = grid
         self._use, self._cursor, self._prize = use, (0, 0), 1.0
         self._history: list[GridMap] = []
@@ -205,6 +205,14 @@ class MapEditor(Page):
         size = "{} x {}".format(*self.grid.shape)
         self.app.push_screen(Ask("Rows x columns", accept, size))
 
+    def edits(self) -> list[str]:
+        return [self.grid.name, self.grid.text()]
+
+    def restore(self, edits: list[str]) -> None:
+        grid = parse_map(*edits)
+        file = self.grid.file if grid.name == self.grid.name else None
+        self._change(**vars(grid) | {"file": file})
+
     @property
     def has_unsaved_edits(self) -> bool:
         return self.grid != self._opened
@@ -232,10 +240,9 @@ class MapEditor(Page):
             self.app.bell()  # the line below the map says why
             return
         if self.has_unsaved_edits:
-            try:
+            with self.app.complaining():
                 write_atomically(own_map_path(DRAFT), self.grid.text().encode())
+                self.discard_draft()
                 self.notify(f"Until your next edit, this map is among the worlds as {DRAFT}.")
-            except OSError as error:
-                self.app.complain(f"Could not keep a copy of the map: {error.strerror}.")
         self._use(self.grid)
         self.app.pop_screen()

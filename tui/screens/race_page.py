@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from textual.binding import Binding
 
-from agents.job import Job
+from agents.processes.job import Job
 from agents.racing.messages import Finished, Unrecorded
 from agents.racing.plan import RacePlan
 from tracks.errors import InputError

@@ -74,4 +74,4 @@ class Records(Page):
             self._board = named[name]
             self.on_screen_resume()
 
-        self.choose("Board", dict.fromkeys(named, ""), chosen)
+        self.app.choose("Board", dict.fromkeys(named, ""), chosen)

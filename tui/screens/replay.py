@@ -8,8 +8,8 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import Footer
 
-from agents.garage.messages import Preparing
-from agents.job import Job
+from agents.processes.job import Job
+from agents.processes.news import Preparing
 from agents.racing.messages import Finished, Unrecorded
 from agents.racing.plan import RacePlan
 from agents.racing.starting import start_steward
@@ -53,7 +53,7 @@ class Replay(RacePage):
 
     def on_unmount(self) -> None:
         if self._job:
-            self._job.close(patience=0) if self.playback is None else self._job.stop()
+            self._job.close() if self.playback is None else self._job.stop()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return True if self.playback or action == "back" else None

@@ -6,11 +6,10 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import Footer, Static
 
-from agents.garage.new_run import create_run
 from agents.racing.messages import Finished
 from agents.racing.records import teaching_laps
 from agents.racing.results import RESULT_COLUMNS, league_lines, own_result, result_rows
-from tracks.errors import InputError
+from agents.runs.new_run import create_run
 from tui.game.playback import Playback
 from tui.screens.page import Page
 from tui.widgets.bars import TitleBar
@@ -98,15 +97,11 @@ class Results(Page):
 
         plan = self.finished.plan
         assert plan.player is not None
-        try:
-            run = create_run(
-                self.bench.model,
-                [plan.track],
-                car=(plan.car_name, plan.car),
-                overrides={"reverse_direction": plan.is_reversed},
-                lessons=teaching_laps(plan.board, plan.entrants[plan.player].name),
-            )
-        except (InputError, OSError) as error:
-            self.app.complain(error)
-        else:
-            self.app.push_screen(Train(run))
+        run = create_run(
+            self.bench.model,
+            [plan.track],
+            car=(plan.car_name, plan.car),
+            overrides={"reverse_direction": plan.is_reversed},
+            lessons=teaching_laps(plan.board, plan.entrants[plan.player].name),
+        )
+        self.app.push_screen(Train(run))

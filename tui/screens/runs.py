@@ -1,6 +1,5 @@
 """Runs: which came from which, what each changed, and how it did."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from rich.text import Text
@@ -8,15 +7,14 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import VerticalScroll
 from textual.content import Content
-from textual.screen import Screen
 from textual.widgets import DataTable, Footer, Static
 
-from agents.garage import lineage
-from agents.garage.lineage import RESULT_NAMES, Branch, results_of
-from agents.garage.new_run import create_run
-from agents.garage.run import Run
+from agents.runs import lineage
+from agents.runs.lineage import RESULT_NAMES, Branch, results_of
+from agents.runs.new_run import create_run
+from agents.runs.run import Run
 from tracks.errors import InputError
-from tui.screens.dialogs import Ask, Choose
+from tui.screens.dialogs import Ask
 from tui.screens.page import Page
 from tui.widgets.bars import TitleBar
 
@@ -109,8 +107,8 @@ class Runs(Page):
     def on_data_table_row_highlighted(self) -> None:
         self._show_changes()
 
-    def on_data_table_row_selected(self) -> None:
-        self.action_analyse()
+    async def on_data_table_row_selected(self) -> None:
+        await self.run_action("analyse")
 
     def _show_changes(self) -> None:
         lines = [Content("There are no runs yet. Train one, or press o to open DeepRacer's logs.")]
@@ -131,53 +129,50 @@ class Runs(Page):
         self.query_one(".panel").border_title = Content(title)
         self.query_one("#changes", Static).update(Content("\n").join(lines))
 
-    def _attempt(self, deed: Callable[[Run], object]) -> None:
-        try:
-            if self._run and isinstance(result := deed(self._run), Screen):
-                self.app.push_screen(result)
-        except (InputError, OSError) as error:
-            self.app.complain(error)
+    @property
+    def _chosen(self) -> Run:
+        """For the actions, which are off while there is none."""
+        assert self._run
+        return self._run
 
     def action_analyse(self) -> None:
         from tui.screens.analyse import Analyse
 
         others: list[Path] = [marked.folder] if (marked := self._other_marked) else []
-        self._attempt(lambda run: Analyse(None, run.folder, *others))
+        self.app.push_screen(Analyse(None, self._chosen.folder, *others))
 
     def action_resume(self) -> None:
         from tui.screens.train import Train
 
-        self._attempt(lambda run: Train(run, is_bench_model=False))
+        self.app.push_screen(Train(self._chosen, is_bench_model=False))
 
     def action_branch(self) -> None:
         from tui.screens.train import Train
 
-        self._attempt(lambda run: Train(create_run(self.bench.model, run.tracks, start_from=run)))
+        run = self._chosen
+        self.app.push_screen(Train(create_run(self.bench.model, run.tracks, start_from=run)))
 
     def action_mark(self) -> None:
         self._marked = self._run if self._other_marked or not self._marked else None
         self._fill()
 
     def action_rename(self) -> None:
-        if run := self._run:
-            self.app.push_screen(Ask("Its name", lambda name: lineage.rename(run, name), run.name))
+        run = self._chosen
+        self.app.push_screen(Ask("Its name", lambda name: lineage.rename(run, name), run.name))
 
     def action_clone(self) -> None:
-        self._attempt(lambda run: self._list(lineage.clone(run)))
+        self._list(lineage.clone(self._chosen))
 
     def action_delete(self) -> None:
-        def answered(choice: str | None) -> None:
+        def answered(choice: str) -> None:
             if choice == "Delete":
                 self._marked = self._other_marked
-                self._attempt(lineage.delete)
+                lineage.delete(run)
                 self._list()
 
-        if run := self._run:
-            choices = {
-                "Keep": "",
-                "Delete": "Its weights, episodes and copy of the model, for good",
-            }
-            self.app.push_screen(Choose(f"Delete {run.name}?", choices), answered)
+        run = self._chosen
+        choices = {"Keep": "", "Delete": "Its weights, episodes and copy of the model, for good"}
+        self.app.choose(f"Delete {run.name}?", choices, answered)
 
 
 def _diff(old: Run, new: Run) -> list[Content]:

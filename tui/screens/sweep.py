@@ -10,7 +10,7 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import Footer, Static
 
-from agents.job import Job
+from agents.processes.job import Job
 from agents.rewards import TEMPLATES
 from agents.sweep.coordinator import Standings, start_sweep, sweeps_home
 from agents.sweep.ranking import RESULT_COLUMNS, Result, result_rows, verdict

@@ -125,8 +125,8 @@ class Tracks(Page):
         self.query_one("#absent", Static).update(why)
         self.query_one("#facts", Static).update(Content.styled(name, "bold"))
 
-    def on_option_list_option_selected(self) -> None:
-        self.action_choose()
+    async def on_option_list_option_selected(self) -> None:
+        await self.run_action("choose")
 
     def on_input_changed(self, event: Input.Changed) -> None:
         if event.input.has_focus:
@@ -146,11 +146,7 @@ class Tracks(Page):
             self._show_absent(name, "Downloading…")
             self.run_worker(self._download(name), exclusive=True)
             return
-        try:
-            self.bench.track = self._load(name)
-        except InputError as error:
-            self.app.complain(error)
-            return
+        self.bench.track = self._load(name)
         self.app.pop_screen()
         if then:
             self.app.call_later(self.app.action_go, then)

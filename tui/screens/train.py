@@ -10,25 +10,27 @@ from textual.content import Content
 from textual.widgets import Footer
 
 from agents.coach.probe import Question
-from agents.garage import messages
 from agents.garage.check import has_a_quicker_way, substitutions
-from agents.garage.convergence import Convergence
 from agents.garage.embedded_line import fitted
-from agents.garage.new_run import create_run
-from agents.garage.run import Budget, Run
-from agents.garage.training import plan_budget, start_training
-from agents.job import Job
+from agents.processes.job import Job
+from agents.processes.news import Preparing, Printed
 from agents.racing import checkpoints
 from agents.racing.choices import load_preferences
 from agents.racing.plan import Learner, Player
+from agents.runs.convergence import Convergence
+from agents.runs.metrics import Metrics, Score
+from agents.runs.new_run import create_run
+from agents.runs.run import Budget, Run
+from agents.training import messages
+from agents.training.starting import plan_budget, start_training
 from sim.usercode.faults import Fault, RewardError
-from tracks.errors import InputError
-from tui.film import Film, cameras_for
-from tui.pacing import Pacing
+from tracks.errors import InputError, in_words
 from tui.screens.page import FRAME_SECONDS, Page
+from tui.train.film import Film, cameras_for
+from tui.train.followed_car import FollowedCar
+from tui.train.learning_charts import LearningCharts
+from tui.train.pacing import Pacing
 from tui.widgets.bars import Readout, TitleBar, clock, gauge, short
-from tui.widgets.followed_car import FollowedCar
-from tui.widgets.learning_charts import LearningCharts
 from tui.widgets.track_view import TrackView
 from tui.window.opening import NoDisplay, open_training_window
 
@@ -95,7 +97,7 @@ class Train(Page):
         self._restart_wanted = True
         self._fault: Fault | None = None
         self._notice: Content | None = Content("Starting…")
-        self._best: messages.Score | None = None
+        self._best: Score | None = None
         self._first_lap: float | None = None
         self._convergence = Convergence(run.record.settings.converged_after)
         self._recent: deque[messages.Progress] = deque(maxlen=15)
@@ -141,8 +143,8 @@ class Train(Page):
         try:
             job = start_training(self.run, self.budget(), self.pacing.pace, film=True)
             self._job = self.app.keep(job)
-        except InputError as error:
-            self.receive(error)
+        except (InputError, OSError) as error:
+            self.receive(InputError(in_words(error)))
 
     def _frame(self) -> None:
         elapsed, self._last_frame = time.monotonic() - self._last_frame, time.monotonic()
@@ -202,15 +204,15 @@ class Train(Page):
                 self.progress, self._notice = message, None
                 self._recent.append(message)
                 self._last_heard = time.monotonic()
-            case messages.Metrics():
+            case Metrics():
                 self._add_metrics([message])
             case messages.NewBest(score):
                 self._best = score
                 if score.clean_share and not self._charts.latest and self.run.lessons.exists():
                     self._first_lap = 0.0
-            case messages.Printed(lines):
+            case Printed(lines):
                 self._followed.print(lines)
-            case messages.Preparing(stage, share):
+            case Preparing(stage, share):
                 self._notice = Content.assemble(gauge(share, 20, "$accent"), f" {stage}…")
             case messages.Summary(stopped_because="episodes"):
                 self._notice = Content(
@@ -232,7 +234,7 @@ class Train(Page):
                 self._notice = Content.styled("Training stopped. Space tries again.", "$error")
                 self.app.complain(message)
 
-    def _add_metrics(self, rows: list[messages.Metrics]) -> None:
+    def _add_metrics(self, rows: list[Metrics]) -> None:
         self._charts.add(rows)
         self._convergence.add(rows)
         if self._first_lap is None:
@@ -316,12 +318,8 @@ class Train(Page):
         self._charts.on_resize()
 
     def action_tuned(self) -> None:
-        try:
-            run = create_run(self.run.model, self.run.tracks, sensor="rays", tuned=True)
-        except (InputError, OSError) as error:
-            self.app.complain(error)
-        else:
-            self.app.switch_screen(Train(run, tuned=True))
+        run = create_run(self.run.model, self.run.tracks, sensor="rays", tuned=True)
+        self.app.switch_screen(Train(run, tuned=True))
 
     def action_edit(self) -> None:
         from tui.screens.edit_reward import EditReward

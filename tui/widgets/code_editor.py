@@ -98,7 +98,7 @@ class CodeEditor(Vertical):
             row = min(line, self.area.document.line_count) - 1
             self.call_after_refresh(self.area.move_cursor, (row, 0), center=True)
 
-    def _replace(self, text: str) -> None:
+    def replace(self, text: str) -> None:
         self.area.history.checkpoint()
         self.area.replace(text, (0, 0), self.area.document.end)
         self.area.move_cursor((0, 0))
@@ -114,7 +114,7 @@ class CodeEditor(Vertical):
                 with self.app.suspend():
                     try:  # an error that left this block would leave the app suspended
                         subprocess.run([*shlex.split(editor, posix=os.name != "nt"), file])
-                        self._replace(file.read_text("utf-8-sig", errors="replace"))
+                        self.replace(file.read_text("utf-8-sig", errors="replace"))
                     except (OSError, ValueError) as error:
                         problem = error
             except SuspendNotSupported as error:

@@ -98,6 +98,15 @@ class Form(Vertical):
                     yield Static(field.description or "", classes="about", markup=False)
         yield Static(id="explanation")
 
+    def typed(self) -> dict[str, Any]:
+        return {name: widget.value for name, widget in self._fields.items()}
+
+    def fill(self, typed: Mapping[str, Any]) -> None:
+        for name in typed.keys() & self._fields.keys():
+            self._fields[name].value = typed[name]
+            self._fields[name].refresh()
+        self.post_message(self.Changed())
+
     def values(self) -> dict[str, Any]:
         """Every field, with None for those left at their default. Raises InputError."""
         typed: dict[str, Any] = {}

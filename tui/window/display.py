@@ -1,13 +1,12 @@
 """The window itself: its frames, its keys and its help."""
 
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from queue import SimpleQueue
 
 import pygame
 
-from agents.worker import Channel
+from agents.processes.worker import Channel
 from sim.render.lettering import Captions, Line, stamp_captions, stamp_sheet
 from sim.render.palette import HERO, TEXT
 from sim.render.scene import Scene, Size, View
@@ -34,18 +33,15 @@ class Display:
             raise pygame.error("SDL finds no screen")
         pygame.display.set_caption(f"Hairpin · {title}")
         self._screen = pygame.display.set_mode(SIZE, pygame.SCALED | pygame.RESIZABLE)
-        self._channel, self._keys = channel, [*keys, *OWN_KEYS]
+        self._keys = [*keys, *OWN_KEYS]
         self._clock, self._view_of = pygame.Clock(), object()
         self._inbox: SimpleQueue[object] = SimpleQueue()
         self.is_open, self.shows_help = True, False
         self.held: set[str] = set()
         self.more_help: list[tuple[str, str]] = []
-        threading.Thread(target=self._listen, daemon=True).start()
+        channel.listen(self._inbox.put, self._close)
 
-    def _listen(self) -> None:
-        with suppress(EOFError):
-            while True:
-                self._inbox.put(self._channel.receive())
+    def _close(self) -> None:
         self.is_open = False
 
     def messages(self) -> Iterator[object]:
@@ -78,7 +74,7 @@ class Display:
         elif action == "help" or self.shows_help:
             self.shows_help = not self.shows_help
         else:
-            self.is_open = False
+            self._close()
 
     def draw(
         self,

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from agents.garage.run import Run
-from agents.job import Job
+from agents.processes.job import Job
 from agents.racing.messages import Finished
 from agents.racing.plan import RacePlan
+from agents.runs.run import Run
 
 
 class Opened:

@@ -4,12 +4,12 @@ import time
 
 import pygame
 
+from agents.processes.worker import Channel
 from agents.racing.choices import load_preferences
 from agents.racing.messages import Finished, Unrecorded
 from agents.racing.plan import RacePlan
 from agents.racing.results import RESULT_COLUMNS, result_rows
 from agents.racing.starting import start_steward
-from agents.worker import Channel
 from sim.render.lettering import Captions, Line
 from sim.render.palette import FAINT, HERO, TEXT
 from tracks.errors import InputError
@@ -48,8 +48,7 @@ def _drive(channel: Channel, display: Display, session: Session) -> None:
         while session.complaints:
             channel.send(Unrecorded(session.complaints.pop()))
         if session.failure:
-            channel.send(InputError(session.failure))
-            return
+            raise InputError(session.failure)
         if not session.finished:
             sheet = []
         elif not sheet:

@@ -1,13 +1,14 @@
 """Watch training in the window."""
 
-from agents.garage import messages
-from agents.garage.run import Run
-from agents.worker import Channel
+from agents.processes.news import Preparing
+from agents.processes.worker import Channel
+from agents.runs.run import Run
+from agents.training import messages
 from sim.render.lettering import Captions
 from sim.render.palette import FAINT, HERO, TEXT
-from tui.film import Film, cameras_for
 from tui.game.viewing import Key
-from tui.pacing import Pacing
+from tui.train.film import Film, cameras_for
+from tui.train.pacing import Pacing
 from tui.window.display import opened
 
 KEYS = (
@@ -49,7 +50,7 @@ def serve(channel: Channel, run: Run, pace: float) -> None:
                     pacing.follow(times)
                 case messages.Follow(car):
                     film.followed = car
-                case messages.Preparing(stage):
+                case Preparing(stage):
                     news = f"{stage}…"
                 case messages.Progress(steps, trained):
                     news = f"{steps:,} steps · {trained:.0f} s"

@@ -1,0 +1,1 @@
+"""Race a run against the clock."""

@@ -1,0 +1,1 @@
+"""Workers, so that nothing slow, and no user's code, runs in the app or the command."""
