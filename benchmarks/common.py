@@ -22,8 +22,7 @@ class MissingError(Exception):
 class Setup:
     seeds: range
     data: Path | None = None
-    gym_python: str | None = None
-    mushroom_python: str | None = None
+    peer_python: str | None = None
 
     def need(self, name):
         if not (given := getattr(self, name)):
@@ -38,14 +37,14 @@ class Setup:
 
 
 class Table:
-    def __init__(self, *columns):
-        self.lines = []
+    def __init__(self, *columns, note=""):
+        """`note` says how it was sampled, if not by the setup's seeds."""
+        self.lines, self.note, self._width = [], note, len(columns)
         self.add(*columns)
         self.lines.append("|---" * len(columns) + "|")
-        self._width = len(columns)
 
     def add(self, *cells):
-        cells += ("",) * (getattr(self, "_width", 0) - len(cells))
+        cells += ("",) * (self._width - len(cells))
         self.lines.append(f"| {' | '.join(map(str, cells))} |")
         print(self.lines[-1], flush=True)
 

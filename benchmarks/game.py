@@ -1,14 +1,15 @@
 """Frames a second and processor time in a race of eight: in a terminal, and in a window."""
 
-import argparse
 import os
-import tempfile
 import time
 from io import BytesIO
 from unittest import mock
 
-import psutil
-from common import SEEDS, hairpin, show
+from common import (
+    Table,
+    hairpin,
+    median,
+)
 from terminal import ARROWS, SYNCHRONISED_OUTPUT_WORKS, Terminal
 
 from agents.processes.worker import Channel
@@ -22,9 +23,8 @@ SECONDS = 6
 CAMERAS = ("chase", "cockpit", "overhead")
 
 
-def processor_seconds(pid):
-    process = psutil.Process(pid)
-    return sum(sum(p.cpu_times()[:2]) for p in (process, *process.children(recursive=True)))
+def processor_seconds(terminal):
+    return sum(sum(process.cpu_times()[:2]) for process in terminal.processes())
 
 
 def in_a_terminal(size, track, rivals):
@@ -39,9 +39,9 @@ def in_a_terminal(size, track, rivals):
         for _ in range(12):
             terminal.read(0.15)
             terminal.type(ARROWS["up"])
-        before = processor_seconds(terminal.process.pid)
+        before = processor_seconds(terminal)
         rate = terminal.frames_per_second(SECONDS, lambda update: "▀".encode() in update)
-        found[camera] = rate, (processor_seconds(terminal.process.pid) - before) / SECONDS
+        found[camera] = rate, (processor_seconds(terminal) - before) / SECONDS
         terminal.type(b"c")
     terminal.close()
     return found
@@ -52,7 +52,7 @@ def in_a_window(track, rivals):
 
     from tui.window.race import serve
 
-    flips, rates = [], {}
+    flips, rates, channel = [], {}, Channel(BytesIO(), BytesIO())
 
     def play():
         time.sleep(3)
@@ -66,35 +66,25 @@ def in_a_window(track, rivals):
             pygame.event.post(pygame.Event(pygame.KEYDOWN, key=pygame.K_c, unicode="c"))
         raise EOFError  # as when the window's owner hangs up
 
+    channel.receive = play
     flip, plan = (
         pygame.display.flip,
         plan_race(rivals, [Player("You")], track, None, {"laps": 9, "collisions": True}),
     )
     with mock.patch("pygame.display.flip", lambda: flips.append(flip())):
-        serve(Channel(mock.Mock(), BytesIO()), plan)
+        serve(channel, plan)
     return rates
 
 
-def main(size, track):
-    run = hairpin("train", "--track", track, "--steps", 3_000_000)["run"]
+def game(setup):
+    run = hairpin("train", "--steps", 3_000_000)["run"]
     rivals = [f"{run}:{name}" for name in checkpoint_names(open_run(run))[-5:]] + ["hard", "medium"]
     change_preferences(guide=True)
-    visits = [in_a_terminal(size, track, rivals) for _ in SEEDS]
-    for camera in CAMERAS:
-        show(f"Terminal, {camera}", [visit[camera][0] for visit in visits], ".1f", "frames/s")
-        show("    all processes", [visit[camera][1] for visit in visits], ".2f", "cores")
-    started = time.perf_counter()
-    hairpin("race", run, "--generations")
-    print(f"A generations race, headless, with start-up: {time.perf_counter() - started:.2f} s")
+    visits = [in_a_terminal((200, 55), "Lakeside", rivals) for _ in setup.seeds]
+    table = Table("", *map(str.title, CAMERAS))
+    for index, name in enumerate(("Frames a second through a pty of 200x55", "Cores in use")):
+        table.add(name, *(median(visit[camera][index] for visit in visits) for camera in CAMERAS))
     if os.environ.get("DISPLAY"):
-        for camera, rate in in_a_window(track, rivals).items():
-            print(f"Window, {camera}: {rate:.1f} frames/s")
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("track", nargs="?", default="Lakeside")
-    parser.add_argument("--size", default="200x55")
-    args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as os.environ["HAIRPIN_HOME"]:
-        main(tuple(map(int, args.size.split("x"))), args.track)
+        rates = in_a_window("Lakeside", rivals).values()
+        table.add("Frames a second in the window, once", *(median([rate]) for rate in rates))
+    return table

@@ -1,33 +1,38 @@
 """The generalists on real tracks that they have never seen, and what a specialist costs."""
 
-import argparse
-import os
+import math
 import resource
-import tempfile
-from pathlib import Path
+from itertools import pairwise
 
-from common import hairpin
+from common import (
+    Table,
+    hairpin,
+)
+from league import LATEST
 
-from agents.racing.league import RACES
 from tracks.formats import read_track
 
-LATEST = {race.track: race for race in sorted(RACES, key=lambda race: race.month)}
+RUNS = "generalist", "generalist-v4", "generalist-v6", "generalist-camera"
+STAGES = 1_000_000, 4_000_000, 12_000_000
 
 
-def standing(run, folder):
-    """Clean laps both ways, and league totals in the direction of each file."""
-    closed = [file for file in sorted(folder.glob("*.npy")) if read_track(file).closed]
-    words = [word for file in closed for word in ("--track", file)]
-    found = hairpin("eval", run, *words, "--both-directions", "--trials", 10)
-    print(f"{run}: {found['clean_share']:.1%} clean on {len(closed)} tracks, in car {found['car']}")
-    for row in found["tracks"]:
-        if (league := row["league"]) and not row["reverse"]:
-            total, top = row["median_total_s"] or float("inf"), league["top_1_percent_s"]
-            is_latest = (
-                league["month"] == LATEST[row["track"]].month and league["car"] == found["car"]
-            )
-            name = f"{'*' if is_latest else ' '} {row['track']}"
-            print(f"  {name:<28}{total:7.2f} s, top 1% {top:6.2f} s  {league['standing']}")
+def generalists(setup):
+    files = sorted((setup.need("data") / "tracks").glob("*.npy"))
+    closed = [word for file in files if read_track(file).closed for word in ("--track", file)]
+    found = {
+        run: hairpin("eval", run, *closed, "--both-directions", "--trials", 10) for run in RUNS
+    }
+    shares = ", ".join(f"`{run}` {each['clean_share']:.1%}" for run, each in found.items())
+    note = f"Clean laps on {len(closed) // 2} tracks, both ways round: {shares}."
+    table = Table("Track", "Car", "Winner", "Top 1%", "Rays", "Camera, always in v5", note=note)
+    for name, race in LATEST.items():
+        cells = []
+        for run in ("generalist-v4" if race.car == "v4" else "generalist", "generalist-camera"):
+            row = next(r for r in found[run]["tracks"] if r["track"] == name and not r["reverse"])
+            seconds = row["median_total_s"] or math.inf
+            cells.append(f"{(bold := '**' * (seconds <= race.top_1_percent_s))}{seconds:.2f}{bold}")
+        table.add(name, race.car, f"{race.winner_s:.2f}", f"{race.top_1_percent_s:.2f}", *cells)
+    return table
 
 
 def processor_seconds():
@@ -35,36 +40,21 @@ def processor_seconds():
     return usage.ru_utime + usage.ru_stime
 
 
-def account(file, stages):
+def costs(setup):
     """Each is trained on from one stage to the next."""
-    for name, words in (
-        ("Progress alone, on the track", ("--track", file)),
-        ("The playbook, on the track", ("--track", file, "--template", "playbook")),
-        ("The generalist", ("--track", "generated")),
-    ):
-        spent, words = 0.0, (*words, "--car", LATEST[file.stem].car)
-        for before, steps in zip([0, *stages], stages, strict=False):
+    track = setup.track("FS_June2020")
+    table = Table("Trained", *(f"{steps / 1e6:g}M steps" for steps in STAGES), note="One seed.")
+    for name, words in {
+        "On the track, with progress alone": ("--track", track),
+        "On the track, with the playbook reward": ("--track", track, "--template", "playbook"),
+        "The generalist, never on it": ("--track", "generated"),
+    }.items():
+        spent, cells = 0.0, []
+        for before, steps in pairwise([0, *STAGES]):
             started = processor_seconds()
             run = hairpin("train", *words, "--steps", steps - before)
             spent, words = spent + processor_seconds() - started, ("--resume", run["run"])
-            total = hairpin("eval", run["run"], "--track", file)["median_total_s"] or float("inf")
-            print(
-                f"{name:<30}{run['steps']:>12,} steps {spent:6.0f} core-seconds {total:7.2f} s",
-                flush=True,
-            )
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tracks", type=Path, help="A folder of DeepRacer's .npy files")
-    parser.add_argument(
-        "--runs", nargs="*", default=["generalist", "generalist-v4", "generalist-camera"]
-    )
-    parser.add_argument("--account", metavar="TRACK", help="Train three ways for this league track")
-    parser.add_argument("--stages", type=int, nargs="+", default=[1_000_000, 4_000_000, 12_000_000])
-    args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as os.environ["HAIRPIN_HOME"]:
-        for run in args.runs:
-            standing(run, args.tracks)
-        if args.account:
-            account(args.tracks / f"{args.account}.npy", args.stages)
+            seconds = hairpin("eval", run["run"], "--track", track)["median_total_s"] or math.inf
+            cells.append(f"{seconds:.1f} s; {spent:.0f}")
+        table.add(name, *cells)
+    return table

@@ -1,17 +1,20 @@
 """The grid lab's speed: beside its peers, against the table's size, and on large worlds."""
 
-import argparse
-import os
 import random
 import statistics
-import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
-from app import SYNCHRONISED_OUTPUT_WORKS, Terminal
-from common import SEEDS, hairpin, show
+from common import (
+    Table,
+    hairpin,
+    home,
+    median,
+    printed_number,
+    ratio,
+)
+from terminal import SYNCHRONISED_OUTPUT_WORKS, Terminal
 
 from agents.tabular.curves import Contender
 from agents.tabular.lab import Lab
@@ -46,7 +49,7 @@ def field(side):
 
 
 def saved(name, rows, rules=""):
-    path = Path(os.environ["HAIRPIN_HOME"]) / f"{name}.txt"
+    path = home() / f"{name}.txt"
     path.write_text(f"gamma: 1\nstep_reward: -1\n{rules}\n{rows}")
     return path
 
@@ -68,8 +71,7 @@ def live_traces(world, seed):
 
 
 def peer(python, name, steps, seed):
-    command = [python, Path(__file__).with_name("grid_peers.py"), name, str(steps), str(seed)]
-    return float(subprocess.run(command, capture_output=True, check=True).stdout.split()[-1])
+    return printed_number(python, Path(__file__).with_name("grid_peers.py"), name, steps, seed)
 
 
 def whole_command(world, algorithm):
@@ -81,46 +83,43 @@ def whole_command(world, algorithm):
 def frames(world, algorithm):
     terminal = Terminal((160, 48), ["grid", world, "--algo", algorithm, "--watch"])
     terminal.seconds_until(b"paused")
-    os.write(terminal.master, SYNCHRONISED_OUTPUT_WORKS + b"+" * 7 + b" ")
+    terminal.type(SYNCHRONISED_OUTPUT_WORKS + b"+" * 7 + b" ")
     terminal.read(0.5)
     found = terminal.frames_per_second(2, drawn=lambda update: "▀".encode() in update)
     terminal.close()
     return found
 
 
-def main(mushroom_python):
-    peers = {"A NumPy loop over Gymnasium": (sys.executable, "numpy", 500_000)}
-    if mushroom_python:
-        peers["MushroomRL"] = (mushroom_python, "mushroom", 100_000)
-    ours, theirs = [], {name: [] for name in peers}
-    for seed in SEEDS:
+def tabular(setup):
+    peers = {
+        "The same by a NumPy loop over Gymnasium": (sys.executable, "numpy", 500_000),
+        "The same by MushroomRL": (setup.need("peer_python"), "mushroom", 100_000),
+    }
+    seeds, ours, theirs = setup.seeds, [], {name: [] for name in peers}
+    for seed in seeds:
         ours.append(rate("cliff_walking", "q-learning", 100_000_000, seed))
         for name, arguments in peers.items():
             theirs[name].append(peer(*arguments, seed))
-    median = show("Q-learning on the cliff", ours, unit="steps/s")
+    table = Table("", "", "Hairpin's lead")
+    table.add("Q-learning on the cliff, α = 0.2, ε = 0.1", median(ours, "steps/s"))
     for name, rates in theirs.items():
-        print(f"    Hairpin is {median / show(name, rates, unit='steps/s'):,.0f} times as fast")
+        table.add(name, median(rates, "steps/s"), ratio(ours, rates))
 
     for side in (20, SIDE):
         world = saved(f"field{side}", field(side), "step_limit: 1000\ngoal_reward: 0")
-        rates = [rate(world, "sarsa-lambda", TRACE_STEPS, seed) for seed in SEEDS]
-        show(f"SARSA(λ) on an open {side}x{side} field", rates, unit="steps/s")
-        show("    Traces alive", [live_traces(world, seed) for seed in SEEDS], ".0f", "on average")
+        rates = [rate(world, "sarsa-lambda", TRACE_STEPS, seed) for seed in seeds]
+        alive = statistics.median(live_traces(world, seed) for seed in seeds)
+        name = f"SARSA(λ) on an open {side}x{side} field, with {alive:.0f} traces alive"
+        table.add(name, median(rates, "steps/s"))
 
-    mazes = [saved(f"maze{seed}", maze(seed)) for seed in SEEDS]
-    slippery = [saved(f"wet{seed}", maze(seed), "slip: 0.2") for seed in SEEDS]
-    for name, worlds in (("maze", mazes), ("slippery maze", slippery)):
-        for algorithm in ("policy-iteration", "q-iteration"):
-            whole_command("cleaning_robot", algorithm)  # compiles it
-            seconds = [whole_command(world, algorithm) for world in worlds]
-            show(f"{SIDE}x{SIDE} {name}, {algorithm}, whole command", seconds, ".2f", "s")
-    for algorithm in ("q-iteration", "q-learning"):
-        found = [frames(world, algorithm) for world in mazes]
-        show(f"That maze on screen, {algorithm} flat out", found, ".1f", "frames/s")
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--mushroom-python", help="A Python with mushroom-rl and gymnasium.")
-    with tempfile.TemporaryDirectory() as os.environ["HAIRPIN_HOME"]:
-        main(parser.parse_args().mushroom_python)
+    mazes = [saved(f"maze{seed}", maze(seed)) for seed in seeds]
+    slippery = [saved(f"wet{seed}", maze(seed), "slip: 0.2") for seed in seeds]
+    for algorithm in ("policy-iteration", "q-iteration"):
+        whole_command("cleaning_robot", algorithm)  # compiles it
+        times = (median(whole_command(w, algorithm) for w in kind) for kind in (mazes, slippery))
+        name = f"`{algorithm}` on a {SIDE}x{SIDE} maze at γ = 1, with start-up; with slip 0.2"
+        table.add(name, "; ".join(times) + " s")
+    shown = (median(frames(world, a) for world in mazes) for a in ("q-iteration", "q-learning"))
+    name = "That maze at 160x48, with `q-iteration` flat out; `q-learning`"
+    table.add(name, "; ".join(shown) + " frames/s")
+    return table

@@ -1,15 +1,12 @@
-"""Steps a second through `gymnasium.make`, with random actions, beside CarRacing and highway-env.
+"""Steps a second through `gymnasium.make`, beside CarRacing and highway-env."""
 
-The peers need an environment of their own: pip install highway-env "gymnasium[box2d]"
-"""
-
-import argparse
 import json
-import subprocess
 import sys
 import time
 
-SECONDS, REPEATS = 2.0, 3
+from common import Table, median, printed_number, ratio
+
+SECONDS = 1.0
 
 
 def rate(module, name, size, options):
@@ -21,7 +18,7 @@ def rate(module, name, size, options):
     env = gymnasium.make_vec(name, size, **options) if size else gymnasium.make(name, **options)
     env.reset(seed=0)
     env.action_space.seed(0)
-    actions = [env.action_space.sample() for _ in range(50)]
+    actions = [env.action_space.sample() for _ in range(20)]
     for seconds in (0.2, SECONDS):  # the first is to warm up
         steps, started = 0, time.perf_counter()
         while (elapsed := time.perf_counter() - started) < seconds:
@@ -33,39 +30,32 @@ def rate(module, name, size, options):
     return steps / elapsed
 
 
-def main(track, peer_python):
-    from common import show
+def rate_of(python, module, name, size, **options):
+    """In a process of its own. A size of 0 is a single environment."""
+    return printed_number(python, __file__, json.dumps([module, name, size, options]))
 
-    def measure(label, python, *case):
-        command = [python, __file__, "--case", json.dumps(case)]
-        runs = (subprocess.run(command, capture_output=True, check=True) for _ in range(REPEATS))
-        return show(label, [float(run.stdout.split()[-1]) for run in runs], unit="steps/s")
 
-    def ours(label, name, size, **options):
-        return measure(label, sys.executable, "hairpin", f"Hairpin/{name}-v0", size, options)
+def environments(setup):
+    peer_python, table = setup.need("peer_python"), Table("", "Steps a second", "Hairpin's lead")
 
-    rays = ours("One car, rays", "Circuit", 0, track=track)
-    camera = ours("One car, camera", "Circuit", 0, track=track, sensor="camera")
-    ours("One car, 160x120 camera", "Circuit", 0, track=track, sensor="camera", image="exact")
-    ours("256 cars, rays", "Circuit", 256, track=track)
-    ours("1,024 cars, rays", "Circuit", 1024, track=track)
-    ours("256 cars, camera", "Circuit", 256, track=track, sensor="camera")
-    ours("One walker", "Grid", 0)
-    ours("1,024 walkers", "Grid", 1024)
-    if peer_python:
-        peer = measure("highway-env's racetrack", peer_python, "highway_env", "racetrack-v0", 0, {})
-        print(f"    One car with rays is {rays / peer:,.0f} times as fast")
-        peer = measure("CarRacing", peer_python, "gymnasium", "CarRacing-v3", 0, {})
-        print(f"    One car with the camera is {camera / peer:,.0f} times as fast")
+    def measure(label, *case, ours=None, **options):
+        rates = [rate_of(*case, **options) for _ in setup.seeds]
+        table.add(label, median(rates), ratio(ours, rates) if ours else "")
+        return rates
+
+    circuit, grid = ((sys.executable, "hairpin", f"Hairpin/{n}-v0") for n in ("Circuit", "Grid"))
+    rays = measure("One car, rays", *circuit, 0)
+    measure("highway-env's racetrack", peer_python, "highway_env", "racetrack-v0", 0, ours=rays)
+    camera = measure("One car, 52x39 camera", *circuit, 0, sensor="camera")
+    measure("CarRacing, 96x96 in colour", peer_python, "gymnasium", "CarRacing-v3", 0, ours=camera)
+    measure("One car, 160x120 camera", *circuit, 0, sensor="camera", image="exact")
+    measure("256 cars, rays", *circuit, 256)
+    measure("1,024 cars, rays", *circuit, 1024)
+    measure("256 cars, camera", *circuit, 256, sensor="camera")
+    measure("One grid walker", *grid, 0)
+    measure("1,024 grid walkers", *grid, 1024)
+    return table
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("track", nargs="?", default="Lakeside")
-    parser.add_argument("--peer-python")
-    parser.add_argument("--case", help=argparse.SUPPRESS)
-    args = parser.parse_args()
-    if args.case:
-        print(rate(*json.loads(args.case)))
-    else:
-        main(args.track, args.peer_python)
+    print("\n", rate(*json.loads(sys.argv[1])))

@@ -3,7 +3,6 @@
 import time
 from contextlib import suppress
 
-import psutil
 from common import Table, hairpin, home, median, seconds_of
 from terminal import MOVING_CAR, Terminal
 
@@ -19,11 +18,11 @@ def train_in_the_app(seconds):
     terminal.seconds_until(MOVING_CAR, b"t")
     terminal.type(b"f")
     terminal.read(1)
-    run, app, started = latest_run(), psutil.Process(terminal.process.pid), time.monotonic()
+    run, started = latest_run(), time.monotonic()
     for sample in range(1, SAMPLES + 1):
         while time.monotonic() < started + seconds * sample / SAMPLES:
             terminal.read(0.1)
-        memory.append(sum(p.memory_info().rss for p in (app, *app.children(recursive=True))) / 1e6)
+        memory.append(terminal.megabytes())
         folder.append(0)
         for file in run.folder.rglob("*"):
             with suppress(FileNotFoundError):
@@ -34,9 +33,12 @@ def train_in_the_app(seconds):
 
 def hour(setup):
     run, memory, folder = train_in_the_app(SECONDS)
-    table, standing = Table("After an hour flat out in the app", ""), run.record.standing
+    table, standing = (
+        Table("After an hour flat out in the app", "", note="One run."),
+        run.record.standing,
+    )
     table.add("Steps", median([standing.steps]))
-    for name, samples in ("Memory of all three processes", memory), ("The run's folder", folder):
+    for name, samples in ("Memory of all its processes", memory), ("The run's folder", folder):
         marks = "; ".join(median([samples[minute - 1]]) for minute in (5, 15, 30, 45, 60))
         table.add(f"{name} at 5, 15, 30, 45 and 60 minutes", f"{marks} MB")
     for name, words in {

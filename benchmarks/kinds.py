@@ -1,15 +1,20 @@
 """How soon each kind of model learns: a real DRFC model, continuous actions, boxes and bots."""
 
-import argparse
 import json
-import os
 import statistics
-import tempfile
-from pathlib import Path
+from itertools import product
 
-from common import SEEDS, first_lap, hairpin, model_with, show
+from common import (
+    Table,
+    first_lap,
+    hairpin,
+    home,
+    median,
+    model_with,
+)
 
 RANGES = {"steering_angle": {"low": -30, "high": 30}, "speed": {"low": 0.5, "high": 4}}
+ALGORITHMS = {"PPO": "clipped_ppo", "SAC": "sac"}
 BAND = 100
 
 
@@ -19,51 +24,38 @@ def progress_by_episode(folder):
     return [statistics.mean(shares[start : start + BAND]) for start in range(0, len(shares), BAND)]
 
 
-def real_model(folder, train):
+def train(setup, model, seed, *words):
+    return hairpin("train", model, "--track", setup.track("reinvent_base"), "--seed", seed, *words)
+
+
+def real_model(setup):
+    folder = setup.need("data") / "logs" / "drfc-run"
     recorded, runs, curves = progress_by_episode(folder), [], []
-    for seed in SEEDS:
+    for seed in setup.seeds:
         words = "--template", "centre-line", "--term-cond-max-episodes", BAND * len(recorded)
-        runs.append(train(folder, seed, *words))
-        exported = Path(runs[-1]["run"], "exported")
-        hairpin("export", runs[-1]["run"], exported)
+        runs.append(train(setup, folder, seed, *words))
+        hairpin("export", runs[-1]["run"], exported := home() / f"exported-{seed}")
         curves.append(progress_by_episode(exported))
-    show("The DRFC model: first clean lap", list(map(first_lap, runs)), ".1f", "s")
-    show(f"    its {BAND * len(recorded)} episodes", [run["seconds"] for run in runs], ".1f", "s")
-    ours = map(statistics.median, zip(*curves, strict=True))
-    for name, curve in (("recorded", recorded), ("here", ours)):
-        print(f"    mean progress by {BAND} episodes, {name}:", *(f"{p:.0f}" for p in curve))
+    bands = (f"{start + 1}–{start + BAND}" for start in range(0, BAND * len(recorded), BAND))
+    table = Table("Mean progress in episodes", *bands, "First clean lap", "All of them")
+    table.add("Recorded in DeepRacer", *(f"{share:.0f}%" for share in recorded))
+    ours = (f"{statistics.median(band):.0f}%" for band in zip(*curves, strict=True))
+    seconds = [run["seconds"] for run in runs]
+    table.add("Here", *ours, median(map(first_lap, runs), "s"), median(seconds, "s"))
+    return table
 
 
-def continuous(train):
-    for sensor in ("rays", "camera"):
-        for algorithm in ("clipped_ppo", "sac"):
-            model = model_with(
-                "--sensor", sensor, action_space=RANGES, training_algorithm=algorithm
-            )
-            seconds = 15 if (sensor, algorithm) == ("camera", "sac") else 5
-            laps = [first_lap(train(model, seed, "--seconds", seconds)) for seed in SEEDS]
-            show(f"Continuous {algorithm}, {sensor}: first clean lap", laps, ".1f", "s")
-
-
-def objects(train):
-    for template in ("object-avoidance", "head-to-bot"):
-        runs = [train(model_with("--template", template), seed, "--seconds", 60) for seed in SEEDS]
+def kinds(setup):
+    table = Table("", "")
+    for sensor, (name, algorithm) in product(("rays", "camera"), ALGORITHMS.items()):
+        model = model_with("--sensor", sensor, action_space=RANGES, training_algorithm=algorithm)
+        words = "--seconds", 12 if sensor == "camera" else 5
+        laps = [first_lap(train(setup, model, seed, *words)) for seed in setup.seeds]
+        table.add(f"First clean lap with continuous actions: {name}, {sensor}", median(laps, "s"))
+    for name, template in (("six random boxes", "object-avoidance"), ("three bots", "head-to-bot")):
+        model = model_with("--template", template)
+        runs = [train(setup, model, seed, "--seconds", 60) for seed in setup.seeds]
         races = [hairpin("eval", run["run"], "--trials", 100, "--seed", 99) for run in runs]
-        show(f"{template}: clean laps after 60 s", [race["clean_share"] for race in races], ".1%")
-        show("    training", [run["steps_per_second"] for run in runs], unit="steps/s")
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("track")
-    parser.add_argument("--drfc", type=Path, help="A DRFC model folder trained on that track")
-    args = parser.parse_args()
-
-    def train(model, seed, *words):
-        return hairpin("train", model, "--track", args.track, "--seed", seed, *words)
-
-    with tempfile.TemporaryDirectory() as os.environ["HAIRPIN_HOME"]:
-        if args.drfc:
-            real_model(args.drfc, train)
-        continuous(train)
-        objects(train)
+        clean = median((100 * race["clean_share"] for race in races), "%")
+        table.add(f"Clean laps of 300 among {name}, after 60 s with rays", clean)
+    return table

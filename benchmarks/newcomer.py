@@ -5,16 +5,14 @@ time, repeated after a delay, with no releases. It never brakes. After leaving t
 and sets the throttle lower.
 """
 
-import argparse
 import math
-import os
 import random
 import re
-import tempfile
 import time
 from collections import deque
 
 import numpy as np
+from common import Table
 from terminal import ARROWS, END_UPDATE, SYNCHRONISED_OUTPUT_WORKS, Glass, Terminal
 
 from agents.racing.choices import change_preferences
@@ -30,7 +28,6 @@ HABITS = {"taps": None, "holds, 250 ms": 0.25, "holds, 500 ms": 0.5, "holds, 660
 """With the keyboard's delay before it repeats."""
 ASSISTS = {
     "none": (False, False, False),
-    "braking": (False, True, False),
     "steering and braking": (True, True, False),
     "all three": (True, True, True),
 }
@@ -130,21 +127,18 @@ def first_clean_lap(track, repeat_delay, seed, laps=1):
         terminal.close()
 
 
-def main(tracks, assists):
-    print(f"{'Track':<12}{'Assists':<22}", *(f"{habit:>18}" for habit in HABITS))
-    for track in tracks:
-        for name in assists:
-            steering, braking, slow = ASSISTS[name]
-            change_preferences(steering_assist=steering, braking_assist=braking, slow_time=slow)
-            laps = [first_clean_lap(track, delay, seed=0) for delay in HABITS.values()]
-            cells = (f"try {lap[0]}, {lap[1]:.1f} s" if lap else "none clean" for lap in laps)
-            print(f"{track:<12}{name:<22}", *(f"{cell:>18}" for cell in cells), flush=True)
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tracks", nargs="*", default=["Lakeside"])
-    parser.add_argument("--assists", nargs="+", choices=ASSISTS, default=list(ASSISTS))
-    args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as os.environ["HAIRPIN_HOME"]:
-        main(args.tracks, args.assists)
+def newcomer(setup):
+    table = Table("Track", "Assists", "First clean lap", "Its time", note="Once with each habit.")
+    for track, name in (
+        *(("Lakeside", name) for name in ASSISTS),
+        ("Switchback", "steering and braking"),
+    ):
+        steering, braking, slow = ASSISTS[name]
+        change_preferences(steering_assist=steering, braking_assist=braking, slow_time=slow)
+        laps = [first_clean_lap(track, delay, seed=0) for delay in HABITS.values()]
+        tries = ", ".join(str(lap[0]) if lap else "never" for lap in laps)
+        times = sorted(lap[1] for lap in laps if lap)
+        table.add(
+            track, name, f"Try {tries}", (times and f"{times[0]:.1f} to {times[-1]:.1f} s") or ""
+        )
+    return table

@@ -1,13 +1,12 @@
 """How often the probe's verdict foretells what training does, and how long the probe takes."""
 
-import argparse
-import os
-import tempfile
-import time
-
 import numpy as np
-from common import hairpin, model_with, show
-from rewards import FLAWED, HELD_OUT, SOUND, source_of
+from common import (
+    Table,
+    hairpin,
+    model_with,
+)
+from probe_rewards import FLAWED, HELD_OUT, SOUND, source_of
 
 from agents.runs.reels import episodes_in, read_reel, reel_files
 from agents.runs.run import open_run
@@ -42,30 +41,35 @@ def behaviour(run, line_seconds):
     return names or {"races"}, figures
 
 
-def main(track, car):
-    line_seconds = hairpin("line", track, "--car", car)["lap_s"]
-    sound, exact, seconds = [], [], []
+def outcomes(track, car):
+    """For each reward: whether the verdict foretold if it races, and a class that it fell in."""
+    line_seconds, found = hairpin("line", track, "--car", car)["lap_s"], {}
     for name, body in (FLAWED | SOUND | HELD_OUT).items():
-        model = model_with("--track", track, "--car", car)
-        (model / "reward_function.py").write_text(source_of(body))
-        started = time.perf_counter()
+        model = model_with("--track", track, "--car", car, reward=source_of(body))
         outlook = hairpin("probe", model)["outlook"]
-        seconds.append(time.perf_counter() - started)
         names, figures = behaviour(hairpin("train", model, "--steps", STEPS)["run"], line_seconds)
-        sound.append((outlook == "races") == ("races" in names))
-        exact.append(outlook in names)
-        print(
-            f"{'✓' if exact[-1] else '✗'} {name}: said {outlook}; {sorted(names)}, {figures}",
-            flush=True,
+        found[name] = (outlook == "races") == ("races" in names), outlook in names
+        if not all(found[name]):
+            print(f"{name}: said {outlook}; {sorted(names)}, {figures}", flush=True)
+    return found
+
+
+def probe(setup):
+    table = Table(
+        "The verdict foretold", "Whether it races", "A class that it fell in", note="One seed."
+    )
+
+    def add(name, results):
+        table.add(
+            name, *(f"{sum(column)} of {len(column)}" for column in zip(*results, strict=True))
         )
-    print(f"Sound or flawed: right for {sum(sound)} of {len(sound)}. Its kind too: {sum(exact)}.")
-    show("hairpin probe, start-up included", seconds, ".2f", "s")
 
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("track")
-    parser.add_argument("--car", default="v5")
-    args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as os.environ["HAIRPIN_HOME"]:
-        main(args.track, args.car)
+    held_out = []
+    for name, track, car in (
+        ("Lakeside", "Lakeside", "v5"),
+        ("reInvent2019_track", setup.track("reInvent2019_track"), "v4"),
+    ):
+        add(f"{name}, car {car}", (found := outcomes(track, car)).values())
+        held_out += [found[name] for name in HELD_OUT]
+    add(f"Only the {len(HELD_OUT)} rewards that played no part in setting its rules", held_out)
+    return table

@@ -1,8 +1,8 @@
 """Stable-Baselines3's PPO on Hairpin's own simulator and reward. Prints its steps a second."""
 
-import argparse
+import sys
 import time
-from functools import partial
+from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -11,22 +11,22 @@ from stable_baselines3 import PPO
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.vec_env import VecEnv
 
-from agents.deep.hyperparameters import Hyperparameters, tuned_for
+from agents.deep.hyperparameters import Hyperparameters
 from agents.deep.schedules import scheduled_entropy, scheduled_lr
-from agents.garage.model import new_model
+from agents.garage.loading import load_model
+from agents.processes import guard
 from sim.race.cars import CARS
 from sim.race.fleet import Fleet
 from sim.race.reward import RewardHost
-from tracks.library import load_track
 
 
 class FleetEnv(VecEnv):
     """As thin as SB3 allows: no monitor, no normaliser, and no new info dicts."""
 
-    def __init__(self, model, track, car, size, seed):
+    def __init__(self, model, size, seed):
         self.architecture = model.metadata.architecture(model.metadata.sensor, model.settings)
         rules, sensors = model.settings.rules(), self.architecture.sensors
-        self.fleet = Fleet([load_track(track)], CARS[car], rules, size, seed, sensors)
+        self.fleet = Fleet([model.home_track()], CARS[model.car], rules, size, seed, sensors)
         self.host = RewardHost(model.sources, self.fleet, seed)
         self.host.load()
         self.commands = model.space.table
@@ -80,9 +80,9 @@ class Convolutions(BaseFeaturesExtractor):
         return self.stack(images)
 
 
-def matched(track, car, seed, sensor="rays"):
-    ours = Hyperparameters(**tuned_for("compact" if sensor == "camera" else None, "clipped_ppo"))
-    env = FleetEnv(new_model(sensor=sensor), track, car, ours.fleet_size, seed)
+def matched(model, seed):
+    ours = Hyperparameters(**model.tuned_settings)
+    env = FleetEnv(model, ours.fleet_size, seed)
     layers = env.architecture.layers
     network = {"net_arch": list(layers.middle), "activation_fn": torch.nn.ReLU}
     if layers.convolutions:
@@ -104,28 +104,23 @@ def matched(track, car, seed, sensor="rays"):
     )
 
 
-def defaults(track, car, seed):
-    return PPO("MlpPolicy", FleetEnv(new_model(), track, car, 1, seed), seed=seed, device="cpu")
+def defaults(model, seed):
+    return PPO("MlpPolicy", FleetEnv(model, 1, seed), seed=seed, device="cpu")
+
+
+def rate(peer, threads, seconds):
+    torch.set_num_threads(threads)
+    peer.learn(1)  # one iteration, to warm up
+    steps, started = 0, time.perf_counter()
+    while (elapsed := time.perf_counter() - started) < seconds:
+        peer.learn(1, reset_num_timesteps=False)
+        steps += peer.n_steps * peer.n_envs
+    return steps / elapsed
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("settings", choices=["matched", "camera", "defaults"])
-    for name, kind in (
-        ("track", str),
-        ("car", str),
-        ("seed", int),
-        ("steps", int),
-        ("threads", int),
-    ):
-        parser.add_argument(name, type=kind)
-    args = parser.parse_args()
-    torch.set_num_threads(args.threads)
+    settings, folder, seed, seconds = sys.argv[1:]
     torch.set_flush_denormal(True)
-    peer = {"matched": matched, "camera": partial(matched, sensor="camera"), "defaults": defaults}[
-        args.settings
-    ](args.track, args.car, args.seed)
-    peer.learn(1)  # one iteration, to warm up
-    started = time.perf_counter()
-    peer.learn(args.steps)
-    print(peer.num_timesteps / (time.perf_counter() - started))
+    guard.capture_output()  # a reward's printing costs the peer no more than it costs us
+    peer = {"matched": matched, "defaults": defaults}[settings](load_model(Path(folder)), int(seed))
+    print(max(rate(peer, threads, float(seconds)) for threads in (1, 2)), file=sys.__stdout__)

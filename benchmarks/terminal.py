@@ -6,6 +6,7 @@ import select
 import subprocess
 import time
 
+import psutil
 import pyte
 from common import HAIRPIN
 
@@ -13,6 +14,8 @@ SYNCHRONISED_OUTPUT_WORKS = b"\x1b[?2026;2$y"
 BEGIN_UPDATE, END_UPDATE = b"\x1b[?2026h", b"\x1b[?2026l"
 ARROWS = {"up": b"\x1b[A", "down": b"\x1b[B", "right": b"\x1b[C", "left": b"\x1b[D"}
 MOVING_CAR = rb"(0\.[1-9]|[1-9]\.\d) m/s"
+CIRCUIT_ROW = re.compile(rb"\x1b\[(\d|[12]\d);1H")
+"""The left edge of Train's upper rows, where nothing but the circuit is drawn."""
 KEYBOARD_REQUEST = re.compile(rb"\x1b\[[<=>][\d;]*u")
 """For the kitty protocol, which a plain terminal ignores and pyte would print."""
 
@@ -58,6 +61,17 @@ class Terminal:
 
     def frames_per_second(self, seconds, drawn):
         return sum(map(drawn, self.read(seconds).split(BEGIN_UPDATE))) / seconds
+
+    @staticmethod
+    def draws_the_circuit(update):
+        return any(row != b"1" for row in CIRCUIT_ROW.findall(update))
+
+    def processes(self):
+        app = psutil.Process(self.process.pid)
+        return app, *app.children(recursive=True)
+
+    def megabytes(self):
+        return sum(process.memory_info().rss for process in self.processes()) / 1e6
 
     def close(self):
         self.type(b"\x11")  # Ctrl-Q

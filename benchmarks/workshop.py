@@ -1,14 +1,16 @@
 """The speed of racing lines, the action designer and analysis, the last beside deepracer-utils."""
 
-import argparse
-import os
 import subprocess
 import sys
-import tempfile
-import time
-from pathlib import Path
 
-from common import SEEDS, hairpin, show
+from common import (
+    Table,
+    hairpin,
+    home,
+    median,
+    ratio,
+    seconds_of,
+)
 
 from sim.race.cars import CARS
 from sim.race.limits import limits_of
@@ -24,20 +26,22 @@ LOADERS = {
 }
 
 
-def seconds_of(function, *arguments):
-    started = time.perf_counter()
-    function(*arguments)
-    return time.perf_counter() - started
-
-
-def lines(files):
+def lines(setup):
+    files = sorted((setup.need("data") / "tracks").iterdir())
     limits, tracks = limits_of(CARS["v5"]), list(map(load_track, files))
+    times = {}
     for method in ("k1999", "min-time"):
         recipe = Recipe(method=method)
         racing_line(tracks[0], limits, recipe)
-        show(method, [seconds_of(racing_line, t, limits, recipe) for t in tracks], ".3f", "s")
+        times[method.capitalize()] = [seconds_of(racing_line, t, limits, recipe) for t in tracks]
     for command in ("line", "actions"):
-        show(f"hairpin {command}", [seconds_of(hairpin, command, f) for f in files], ".2f", "s")
+        times[f"`hairpin {command}`, with start-up"] = [
+            seconds_of(hairpin, command, f) for f in files
+        ]
+    table = Table("", "Median", "Slowest", note=f"Once on each of {len(files)} tracks.")
+    for name, seconds in times.items():
+        table.add(name, median(seconds, "s"), median([max(seconds)], "s"))
+    return table
 
 
 def million_steps(trace, folder):
@@ -54,28 +58,19 @@ def million_steps(trace, folder):
         )
 
 
-def analysis(trace, track):
-    hairpin("tracks", "import", track)
-    million_steps(trace, folder := Path(os.environ["HAIRPIN_HOME"]) / "logs")
+def logs(setup):
+    trace = setup.need("data") / "traces" / "v4-reinvent_base.csv"
+    hairpin("tracks", "import", setup.track("reinvent_base"))
+    million_steps(trace, folder := home() / "logs")
     times = {name: [] for name in LOADERS}
-    for _ in SEEDS:
+    for _ in setup.seeds:
         for name, code in LOADERS.items():
             command = [sys.executable, "-W", "ignore", "-c", f"FOLDER = {str(folder)!r}; {code}"]
             times[name].append(seconds_of(subprocess.check_output, command))
-    ours, theirs = (
-        show(f"{name} loads a million steps", times[name], ".2f", "s") for name in times
-    )
-    print(f"    Hairpin is {theirs / ours:.1f} times as fast")
-    show("hairpin analyze", [seconds_of(hairpin, "analyze", folder) for _ in SEEDS], ".2f", "s")
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tracks", nargs="*")
-    parser.add_argument("--trace", nargs=2, type=Path, metavar=("SIMTRACE", "ITS_TRACK"))
-    args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as os.environ["HAIRPIN_HOME"]:
-        if args.tracks:
-            lines(args.tracks)
-        if args.trace:
-            analysis(*args.trace)
+    ours, theirs = times.values()
+    table = Table("A million logged steps in DRFC's layout, with start-up", "", "Hairpin's lead")
+    table.add("Loading them, and summing up their episodes", median(ours, "s"))
+    table.add("The same in deepracer-utils", median(theirs, "s"), ratio(theirs, ours))
+    whole = (seconds_of(hairpin, "analyze", folder) for _ in setup.seeds)
+    table.add("`hairpin analyze`, with sectors and findings", median(whole, "s"))
+    return table

@@ -35,14 +35,28 @@ def read_file(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     return content
 
 
+def json_object(path: Path, content: bytes, make_object: Any = dict) -> dict[str, Any]:
+    try:
+        values = json.loads(content, object_pairs_hook=make_object)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}, {_json_problem(error)}") from None
+    except (ValueError, RecursionError):
+        raise InputError(f"{path}: not JSON in UTF-8. Save it as UTF-8.") from None
+    if not isinstance(values, dict):
+        raise InputError(f'{path}: must hold one object, as {{"key": value}}.')
+    return values
+
+
 def read_versioned(path: Path, newest: int, if_damaged: str) -> dict[str, Any]:
     """One of our own JSON files, whose "format" may not be above `newest`."""
+    content = read_file(path)
     try:
-        values: dict[str, Any] = json.loads(read_file(path))
-        is_newer = values["format"] > newest
-    except (ValueError, KeyError, TypeError, RecursionError):
-        raise InputError(f"{path} {if_damaged}") from None
-    if is_newer:
+        values = json_object(path, content)
+    except InputError as error:
+        raise InputError(f"{path} {if_damaged}\n{error}") from None
+    if not (version := str(values.get("format"))).isdecimal():
+        raise InputError(f'{path} {if_damaged} It has no "format" number.')
+    if float(version) > newest:
         raise InputError(f"{path} was written by a newer Hairpin. Upgrade to open it.")
     return values
 
@@ -117,3 +131,17 @@ def require_new(file: Path) -> None:
 def require_empty(folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} already exists. Name a new or empty folder.")
+
+
+def _json_problem(error: json.JSONDecodeError) -> str:
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    remedy = "Mend the JSON there."
+    if not error.doc.strip():
+        remedy = "The file is empty: it needs at least {}."
+    elif after.startswith(("//", "/*", "#")):
+        remedy = "JSON allows no comments: delete this one."
+    elif after.startswith(",") or (before.endswith(",") and after.startswith(("}", "]"))):
+        remedy = "Delete the comma after the last item."
+    elif "delimiter" in error.msg and "','" in error.msg:
+        remedy = "Add a comma after the item before."
+    return f"line {error.lineno}, column {error.colno}: {error.msg}. {remedy}"

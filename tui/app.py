@@ -1,29 +1,24 @@
 """The app: its theme, and the way from one screen to another."""
 
 import gc
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from rich.segment import Segment
-from rich.style import Style
-from textual.app import App, SystemCommand
+from textual.app import SystemCommand
 from textual.binding import Binding
-from textual.color import Color
-from textual.filter import LineFilter
 from textual.screen import Screen
 from textual.theme import Theme
 
 from agents.garage.model import Model
 from agents.processes.job import Job
-from tracks.errors import InputError, in_words
 from tui.drafts import orphans
 from tui.game import held_keys
 from tui.screens.dialogs import Ask, Choose, Help
 from tui.screens.editor import Editor
 from tui.screens.home import Home
 from tui.screens.page import Page
+from tui.sturdy_app import SturdyApp
 from tui.workbench import Workbench
 
 if TYPE_CHECKING:
@@ -45,14 +40,7 @@ THEME = Theme(
 )
 
 
-class _StyleEverything(LineFilter):
-    """Textual's NO_COLOR filter crashes on the unstyled segments that textual-plot draws."""
-
-    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
-        return [Segment(text, style or Style.null()) for text, style, _ in segments]
-
-
-class HairpinApp(App[None]):
+class HairpinApp(SturdyApp):
     TITLE = "Hairpin"
     CSS_PATH = "app.tcss"
     BINDINGS = [
@@ -67,13 +55,9 @@ class HairpinApp(App[None]):
         self.jobs: list[Job] = []
         """Workers that may still be saving. The app waits for them before it exits."""
         self._visited: set[str] = set()
-        self._first_filters = [_StyleEverything()] if self.no_color else []
         held_keys.install()
         self.register_theme(THEME)
         self.theme = THEME.name
-
-    def get_line_filters(self) -> Sequence[LineFilter]:
-        return [*self._first_filters, *super().get_line_filters()]
 
     def get_default_screen(self) -> Screen[None]:
         return Home()
@@ -94,22 +78,6 @@ class HairpinApp(App[None]):
     def keep(self, job: Job) -> Job:
         self.jobs = [*(other for other in self.jobs if other.running), job]
         return job
-
-    def complain(self, error: object) -> None:
-        self.notify(in_words(error), severity="error", timeout=12, markup=False)
-
-    @contextmanager
-    def complaining(self) -> Iterator[None]:
-        try:
-            yield
-        except (InputError, OSError) as error:
-            self.complain(error)
-
-    async def run_action(self, *args: Any, **kwargs: Any) -> bool:
-        """So no key's action need catch bad input or a full disk."""
-        with self.complaining():
-            return await super().run_action(*args, **kwargs)
-        return True
 
     def choose(
         self, question: str, choices: Mapping[str, str], then: Callable[[str], object]

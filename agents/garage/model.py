@@ -29,7 +29,7 @@ from sim.usercode.faults import REWARD_FILE
 from sim.usercode.source import decode
 from tracks.errors import InputError
 from tracks.library import DEFAULT_TRACK, load_track
-from tracks.storage import read_file, write_atomically
+from tracks.storage import json_object, read_file, write_atomically
 from tracks.track import Track
 from tracks.validation import validated
 
@@ -174,16 +174,7 @@ class Model:
         return copies
 
     def as_written(self, file: str, make_object: Any = dict) -> dict[str, Any]:
-        path = self.path(file)
-        try:
-            values = json.loads(self.files.get(file, b"{}"), object_pairs_hook=make_object)
-        except json.JSONDecodeError as error:
-            raise InputError(f"{path}, {_json_problem(error)}") from None
-        except (ValueError, RecursionError):
-            raise InputError(f"{path}: not JSON in UTF-8. Save it as UTF-8.") from None
-        if not isinstance(values, dict):
-            raise InputError(f'{path}: must hold one object, as {{"key": value}}.')
-        return values
+        return json_object(self.path(file), self.files.get(file, b"{}"), make_object)
 
     def with_values(self, file: str, changes: Mapping[str, Any]) -> "Model":
         values = self.as_written(file)
@@ -225,17 +216,3 @@ def action_values(actions: list[Action] | Ranges) -> dict[str, Any]:
 
 def json_bytes(values: Mapping[str, Any]) -> bytes:
     return (json.dumps(values, indent=2) + "\n").encode()
-
-
-def _json_problem(error: json.JSONDecodeError) -> str:
-    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
-    remedy = "Mend the JSON there."
-    if not error.doc.strip():
-        remedy = "The file is empty: it needs at least {}."
-    elif after.startswith(("//", "/*", "#")):
-        remedy = "JSON allows no comments: delete this one."
-    elif after.startswith(",") or (before.endswith(",") and after.startswith(("}", "]"))):
-        remedy = "Delete the comma after the last item."
-    elif "delimiter" in error.msg and "','" in error.msg:
-        remedy = "Add a comma after the item before."
-    return f"line {error.lineno}, column {error.colno}: {error.msg}. {remedy}"

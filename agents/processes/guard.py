@@ -77,15 +77,20 @@ def watching(host: Host, on_stuck: Callable[[Fault], None]) -> Iterator[None]:
         finally:
             os._exit(1)
 
-    def blame_for_memory(number: int, frame: FrameType | None) -> None:
-        """As a signal's handler it runs in the reward's own thread, so the growth stops."""
-        cause = (
-            f"has taken over {allowed / 1e9:.2g} GB of memory. Look for something that only "
-            f"grows, or raise {MEMORY_VARIABLE}."
-        )
-        fault = host.fault(cause, reversed(list(traceback.walk_stack(frame))))
-        if fault.line and process.memory_info().rss > ceiling:
-            give_up(fault)
+    def blame_for_memory(frame: FrameType | None, event: str = "call", _: object = None) -> None:
+        """In the reward's own thread, so that the growth stops."""
+        if host.busy_with is not None and event == "call":
+            cause = (
+                f"has taken over {allowed / 1e9:.2g} GB of memory. Look for something that only "
+                f"grows, or raise {MEMORY_VARIABLE}."
+            )
+            if (fault := host.fault(cause, reversed([*traceback.walk_stack(frame)]))).line:
+                give_up(fault)
+
+    def on_signal(number: int, frame: FrameType | None) -> None:
+        if process.memory_info().rss > ceiling:
+            blame_for_memory(frame)
+            sys.setprofile(blame_for_memory)  # it is between calls, so wait for the next
         if callable(outer_handler):  # of another host
             outer_handler(number, frame)
 
@@ -105,12 +110,13 @@ def watching(host: Host, on_stuck: Callable[[Fault], None]) -> Iterator[None]:
                 _thread.interrupt_main()
         faulthandler.cancel_dump_traceback_later()
 
-    outer_handler = signal.signal(signal.SIGINT, blame_for_memory)
+    outer_handler = signal.signal(signal.SIGINT, on_signal)
     threading.Thread(target=keep_watch, daemon=True).start()
     try:
         yield
     finally:
         stop.set()
+        sys.setprofile(None)
         signal.signal(signal.SIGINT, outer_handler)
 
 

@@ -2,8 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
+from pydantic import Field
+
+Count = Annotated[int, Field(ge=0, lt=2**63)]
 RACING_PROGRESS = 90.0
 """Below this, progress outranks time, or a careful driver would lose to its own reckless youth."""
 
@@ -42,10 +45,10 @@ class Score(NamedTuple):
 class Metrics:
     """A line of a run's metrics.jsonl. Training's figures are means since the line before."""
 
-    steps: int
+    steps: Count
     seconds: float
-    episodes: int
-    iterations: int
+    episodes: Count
+    iterations: Count
     train_progress: float | None
     train_reward: float | None
     train_lap_s: float | None

@@ -7,6 +7,7 @@ counted episodes is a reel; as it grows, reels are thinned evenly.
 from __future__ import annotations
 
 import io
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -52,16 +53,18 @@ def reel_files(folder: Path) -> list[Path]:
 
 
 def read_reel(file: Path) -> Records:
-    return read_steps(file, STEP, "Delete it: it holds only a sample of episodes.")
+    steps = read_steps(file, STEP, remedy := "Delete it: it holds only a sample of episodes.")
+    sizes = np.abs([steps[name] for name, kind in REPORTED if kind[0] == "f"])
+    if not (np.isin(steps["status"], [*Status]).all() and (sizes < 1e9).all()):
+        raise InputError(f"{file} is damaged. {remedy}")
+    return steps
 
 
 def read_steps(file: Path, dtype: np.dtype[np.void], remedy: str) -> Records:
-    try:
+    with suppress(Exception):  # a damaged header raises anything from TokenError to MemoryError
         steps: Records = np.load(file, allow_pickle=False)
-        if steps.dtype == dtype:
+        if steps.dtype == dtype and steps.ndim == 1:
             return steps
-    except (ValueError, OSError, EOFError):
-        pass
     raise InputError(f"{file} is damaged. {remedy}")
 
 

@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from pydantic import AwareDatetime, BaseModel, Field, field_serializer
+from pydantic import AwareDatetime, BaseModel, Field, TypeAdapter, field_serializer
 
 from agents.deep.architecture import Architecture, fits
 from agents.garage.loading import load_model
@@ -174,11 +174,11 @@ class Run:
         write_atomically(self.folder / "run.json", self.record.content())
 
     def metrics(self) -> list[Metrics]:
-        rows = []
+        rows, reader = [], TypeAdapter(Metrics)
         with suppress(FileNotFoundError), (self.folder / "metrics.jsonl").open("rb") as lines:
             for line in lines:
-                with suppress(ValueError, TypeError):  # a line cut short by a crash
-                    rows.append(Metrics(**json.loads(line)))
+                with suppress(ValueError):  # a line cut short by a crash
+                    rows.append(reader.validate_json(line))
         return rows
 
     def append_metrics(self, rows: Sequence[Metrics]) -> None:

@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs as it runs, so that --help is quick."""
 
+import io
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -75,6 +77,8 @@ def open_app(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack γ, or a name's letters
+        sys.stdout.reconfigure(errors="replace")
     try:
         app(prog_name="hairpin")
     except (InputError, OSError) as error:

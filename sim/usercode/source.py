@@ -51,7 +51,7 @@ def imports(tree: ast.Module) -> Iterator[tuple[str, int]]:
 
 
 def keys_read(tree: ast.Module, function: str) -> set[str] | None:
-    """Of the dict that a function is given, if it does nothing with that but `params["key"]`.
+    """Of the dict that a function is given, if it only ever looks up keys that it spells out.
 
     None wherever the dict could go unseen: to another function, a decorator, or `locals()`.
     """
@@ -76,10 +76,11 @@ def keys_read(tree: ast.Module, function: str) -> set[str] | None:
         return isinstance(node, ast.Name) and node.id == arguments[0].arg
 
     inside = list(ast.walk(found[0]))
-    keys = [
-        node.slice.value
-        for node in inside
-        if isinstance(node, ast.Subscript) and is_the_dict(node.value)
-        if isinstance(node.slice, ast.Constant) and isinstance(node.slice.value, str)
-    ]
+    keys = []
+    for node in inside:
+        match node:
+            case ast.Subscript(owner, ast.Constant(str(key))) | ast.Call(
+                ast.Attribute(owner, "get"), [ast.Constant(str(key)), *_]
+            ) if is_the_dict(owner):
+                keys.append(key)
     return set(keys) if len(keys) == sum(map(is_the_dict, inside)) else None

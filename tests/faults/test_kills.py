@@ -140,7 +140,7 @@ def test_two_apps_at_once(start_app, home, until):
     for app, comment in ((one, b"# one"), (other, b"# other")):
         app.press(b"\x1b", "Grid lab")
         app.press(b"g", "F3 Reward")
-        app.press(b"3", "def reward_function")
+        app.press(b"2", "def reward_function")
         app.press(comment + b"\r", comment.decode())  # it is not offered the other's draft
         until(lambda: any(home.glob("drafts/*.json")), "a draft")
     one.press(b"\x13", "Saved in")

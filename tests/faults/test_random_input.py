@@ -30,6 +30,7 @@ from tui.screens.edit_snippet import EditSnippet
 from tui.screens.map_editor import MapEditor, blank_map
 from tui.screens.replay import Replay
 from tui.screens.results import Results
+from tui.sturdy_app import LEAST_SIZE
 
 TEN_MINUTES = 3000
 """Events, at five a second."""
@@ -40,7 +41,7 @@ PLACES = [
     *("curves", "grid challenge", "car challenge"),
 ]
 MOVES = "up down left right enter escape tab shift+tab space backspace delete home end pagedown"
-SIZES = (80, 24), (160, 48), (1, 1), (5, 3), (300, 2), (2, 90), (250, 70)
+SIZES = (80, 24), (160, 48), (1, 1), (5, 3), LEAST_SIZE, (300, 2), (2, 90), (250, 70)
 
 
 def screen_for(place, app, run, finished, rng):
@@ -69,7 +70,7 @@ def screen_for(place, app, run, finished, rng):
 
 def random_events(app, rng):
     luck, (width, height) = rng.random(), app.size
-    if luck < 0.05:
+    if luck < (0.04 if width >= LEAST_SIZE[0] and height >= LEAST_SIZE[1] else 0.4):
         size = Size(*rng.choice([*SIZES, (rng.randint(1, 220), rng.randint(1, 70))]))
         app._driver._size = size
         return [events.Resize(size, size)]
@@ -106,6 +107,7 @@ def play(open_app, make_run, train_here, make_plan, race, tmp_path, monkeypatch)
                 for _ in range(count):
                     away = 0 if app.screen is page else away + 1
                     if page not in app.screen_stack or away > MOST_EVENTS_AWAY:
+                        await user.pilot.pause(0)
                         is_lost = page not in app.screen_stack
                         while len(app.screen_stack) > 1 and app.screen is not page:
                             await app.pop_screen()
@@ -118,9 +120,11 @@ def play(open_app, make_run, train_here, make_plan, race, tmp_path, monkeypatch)
                     for event in random_events(app, rng):
                         event.set_sender(app)
                         app._driver.process_message(event)
-                    await user.pilot.pause(0.002)
+                    await asyncio.sleep(0.005)
+                    while app.is_running and app.message_queue_size:
+                        await asyncio.sleep(0.002)
                     assert app.is_running
-            await asyncio.sleep(0.1)
+            await user.pilot.pause(0.1)
 
     return play
 

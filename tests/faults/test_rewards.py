@@ -108,22 +108,27 @@ def test_a_reward_that_wrecks_its_params_learns_as_if_it_had_not(make_run, train
 SLOW = """import math, random
 calls = []
 def reward_function(params):
-    calls.append(sum(math.sin(n) for n in range(300)))
+    calls.append(sum(math.sin(n) for n in range(120)))
     params["components"] = {"calls": len(calls)}
     if len(calls) == 20:
         print("at", params["x"])
-    return params["speed"] + random.random() + params["track_length"] + params["objects_distance"][0]
+    return random.random() + params["track_length"] + params["objects_distance"][0]
 """
 
 
 @pytest.mark.skipif(usable_cores() < 2, reason="needs two cores")
-def test_a_slow_reward_is_shared_among_the_cores_with_the_same_result(make_run, train_here):
-    options = {"track": "generated", "overrides": {"race_type": "HEAD_TO_BOT", "fleet_size": 32}}
+@pytest.mark.parametrize(
+    ("track", "steps"), [("Oval", 4000), pytest.param("generated", 110_000, marks=pytest.mark.soak)]
+)
+def test_a_slow_reward_is_shared_among_cores_with_the_same_result(
+    make_run, train_here, track, steps
+):
+    options = {"track": track, "overrides": {"race_type": "HEAD_TO_BOT", "fleet_size": 32}}
     shared, alone = (make_run(SLOW, **options) for _ in range(2))
-    with start_training(shared, Budget(steps=110_000)) as job:  # long enough to meet a new track
+    with start_training(shared, Budget(steps=steps)) as job:
         counts = {len(psutil.Process().children(recursive=True)) for _ in job}
     assert max(counts) >= 3
-    train_here(alone, 110_000)
+    train_here(alone, steps)
     np.testing.assert_equal(*(run.checkpoint("last").learner.weights for run in (shared, alone)))
     assert shared.metrics()[-1].components == pytest.approx(alone.metrics()[-1].components)
     printed = [(run.folder / "printed.log").read_text().splitlines() for run in (shared, alone)]

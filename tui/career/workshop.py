@@ -48,6 +48,7 @@ class Workshop(Page):
         super().__init__()
         self.challenge, self._challenges_task = challenge, task
         self._saving: Timer | None = None
+        self._verdict = Static(Content("   ").join(targets(challenge)), id="outcome")
 
     def compose(self) -> ComposeResult:
         try:
@@ -60,7 +61,7 @@ class Workshop(Page):
         with Horizontal(id="work"):
             yield self.editor
             yield from self.beside()
-        yield Static(Content("   ").join(targets(self.challenge)), id="outcome")
+        yield self._verdict
         yield Footer(compact=True, show_command_palette=False)
 
     def beside(self) -> ComposeResult:
@@ -115,7 +116,7 @@ class Workshop(Page):
         self._save()
 
     def say(self, text: Content) -> None:
-        self.query_one("#outcome", Static).update(text)
+        self._verdict.update(text)
 
     def conclude(self, score: float | None) -> None:
         self.say(judge(self.app, self.challenge, score))

@@ -1,0 +1,94 @@
+"""An app that survives hasty input, a tiny terminal and a failed write."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from rich.segment import Segment
+from rich.style import Style
+from textual import events
+from textual._context import active_message_pump
+from textual.app import App, ScreenStackError
+from textual.await_complete import AwaitComplete
+from textual.color import Color
+from textual.css.query import NoMatches
+from textual.dom import NoScreen
+from textual.errors import NoWidget
+from textual.filter import LineFilter
+from textual.widget import Widget
+from textual.worker import WorkerFailed
+
+from tracks.errors import InputError, in_words
+
+LEAST_SIZE = (30, 10)
+"""Below this, keys would do their harm unseen."""
+
+
+class _StyleEverything(LineFilter):
+    """Textual's NO_COLOR filter crashes on the unstyled segments that textual-plot draws."""
+
+    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
+        return [Segment(text, style or Style.null()) for text, style, _ in segments]
+
+
+class SturdyApp(App[None]):
+    def __init__(self) -> None:
+        super().__init__()
+        self._first_filters = [_StyleEverything()] if self.no_color else []
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [*self._first_filters, *super().get_line_filters()]
+
+    def complain(self, error: object) -> None:
+        self.notify(in_words(error), severity="error", timeout=12, markup=False)
+
+    @contextmanager
+    def complaining(self) -> Iterator[None]:
+        try:
+            yield
+        except (InputError, OSError) as error:
+            self.complain(error)
+
+    async def run_action(
+        self, action: Any, default_namespace: Any = None, namespaces: Any = None
+    ) -> bool:
+        """So no key's action need catch bad input or a full disk."""
+        with self.complaining():
+            try:
+                return await super().run_action(action, default_namespace, namespaces)
+            except LookupError:  # in a list that is not laid out yet, or a text that has changed
+                if not re.search("page_(up|down)|copy_text", str(action)):
+                    raise
+        return True
+
+    async def on_event(self, event: events.Event) -> None:
+        is_pressed = isinstance(event, events.Key | events.MouseDown) and not event.is_forwarded
+        if is_pressed and (self.size.width < LEAST_SIZE[0] or self.size.height < LEAST_SIZE[1]):
+            self.clear_notifications()
+            self.notify("Enlarge the terminal.", severity="warning")
+            if isinstance(event, events.Key) and event.key == "ctrl+q":
+                self.exit()  # any unsaved edits are kept as drafts
+        elif not (isinstance(event, events.MouseEvent) and self._is_on_a_removed_widget(event)):
+            await super().on_event(event)
+
+    def _is_on_a_removed_widget(self, event: events.MouseEvent) -> bool:
+        with suppress(NoWidget, ScreenStackError):
+            return not self.get_widget_at(event.screen_x, event.screen_y)[0].is_attached
+        return False
+
+    def pop_screen(self) -> AwaitComplete:
+        """A second Enter, close behind the first, must not close the screen under a dialog."""
+        return (
+            AwaitComplete.nothing() if self._is_work_of_a_closed_screen() else super().pop_screen()
+        )
+
+    def _handle_exception(self, error: Exception) -> None:
+        """What a closed screen had still to do finds its widgets gone, and no longer matters."""
+        cause = error.error if isinstance(error, WorkerFailed) else error
+        if not (isinstance(cause, NoMatches | NoScreen) and self._is_work_of_a_closed_screen()):
+            super()._handle_exception(error)
+
+    def _is_work_of_a_closed_screen(self) -> bool:
+        node = active_message_pump.get(self)
+        return isinstance(node, Widget) and not set(node.ancestors_with_self) & {*self.screen_stack}
