@@ -79,9 +79,7 @@ class SturdyApp(App[None]):
 
     def pop_screen(self) -> AwaitComplete:
         """A second Enter, close behind the first, must not close the screen under a dialog."""
-        return (
-            AwaitComplete.nothing() if self._is_work_of_a_closed_screen() else super().pop_screen()
-        )
+        return AwaitComplete() if self._is_work_of_a_closed_screen() else super().pop_screen()
 
     def _handle_exception(self, error: Exception) -> None:
         """What a closed screen had still to do finds its widgets gone, and no longer matters."""
