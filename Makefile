@@ -12,6 +12,9 @@ run: .venv/installed
 # Tests start hundreds of processes, and each would otherwise compile its modules again.
 unexport PYTHONDONTWRITEBYTECODE
 
+# Idle maths threads would spin on the cores that the other tests need.
+test soak: export OMP_NUM_THREADS = 1
+
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 3 --dist worksteal
 

@@ -8,7 +8,6 @@ import sys
 import time
 import timeit
 from collections import Counter
-from io import BytesIO
 
 from common import Table, median, model_with
 
@@ -26,14 +25,11 @@ def timed_training(folder):
     from agents.deep.policy import Policy
     from agents.garage.loading import load_model
     from agents.processes.guard import GARBAGE_THRESHOLD
-    from agents.processes.worker import Channel
     from agents.runs.new_run import create_run
     from agents.runs.run import Budget
-    from agents.training.broadcast import Broadcast
-    from agents.training.messages import FLAT_OUT
+    from agents.training.one_core import lone_trainer
     from agents.training.qualifying import Qualifying
     from agents.training.reward_crew import RewardCrew
-    from agents.training.trainer import Trainer
     from sim.race.fleet import Fleet
 
     spent, running = Counter(), []
@@ -56,10 +52,10 @@ def timed_training(folder):
         clock(part, *method)
     LocalLearner.send_in_background = LocalLearner.send
 
-    model, unheard = load_model(folder), Channel(BytesIO(), BytesIO())
+    model = load_model(folder)
     run = create_run(model, [model.home_track()])
     run.note(budget=Budget(seconds=SECONDS))
-    trainer = Trainer(run, unheard, Broadcast(unheard, FLAT_OUT, film=False), LocalLearner())
+    trainer = lone_trainer(run)
     trainer.load_rewards(cores=1)
     trainer.connect_learner()
     gc.set_threshold(GARBAGE_THRESHOLD)

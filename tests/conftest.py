@@ -11,7 +11,6 @@ import threading
 from contextlib import asynccontextmanager
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
-from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -21,16 +20,12 @@ from newcomer import Newcomer
 
 from agents.garage.model import new_model
 from agents.logs.simtrace import COLUMNS
-from agents.processes.worker import Channel
 from agents.racing.choices import Preferences
 from agents.racing.messages import RunOut
 from agents.racing.plan import RacePlan
 from agents.racing.steward import Steward
 from agents.runs.new_run import create_run
-from agents.training.broadcast import Broadcast
-from agents.training.messages import FLAT_OUT
 from agents.training.starting import plan_budget, start_training
-from agents.training.trainer import Trainer
 from hairpin.cli import main
 from sim.race.cars import CARS
 from sim.render.chase import Chase
@@ -93,16 +88,13 @@ def train_here(monkeypatch):
     """In this process and with no guard, which saves starting two. The weights are the same."""
 
     def train(run, steps):
-        from agents.deep.learner import LocalLearner
+        from agents.training.one_core import lone_trainer
 
         run.note(budget=plan_budget(run, steps))
         with monkeypatch.context() as patch:
             for stream in ("stdout", "stderr"):  # the trainer takes them over
                 patch.setattr(sys, stream, getattr(sys, stream))
-            unheard = Channel(BytesIO(), BytesIO())
-            trainer = Trainer(
-                run, unheard, Broadcast(unheard, FLAT_OUT, film=False), LocalLearner()
-            )
+            trainer = lone_trainer(run)
             trainer.load_rewards(cores=1)
             trainer.connect_learner()
             trainer.finish(trainer.train())

@@ -9,7 +9,7 @@ from rich.segment import Segment
 from rich.style import Style
 from textual import events
 from textual._context import active_message_pump
-from textual.app import App, ScreenStackError
+from textual.app import App
 from textual.await_complete import AwaitComplete
 from textual.color import Color
 from textual.css.query import NoMatches
@@ -17,7 +17,7 @@ from textual.dom import NoScreen
 from textual.errors import NoWidget
 from textual.filter import LineFilter
 from textual.widget import Widget
-from textual.worker import WorkerFailed
+from textual.worker import WorkerFailed, get_current_worker
 
 from tracks.errors import InputError, in_words
 
@@ -63,6 +63,8 @@ class SturdyApp(App[None]):
         return True
 
     async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.InputEvent) and not self.screen_stack:
+            return  # it is on its way out
         is_pressed = isinstance(event, events.Key | events.MouseDown) and not event.is_forwarded
         if is_pressed and (self.size.width < LEAST_SIZE[0] or self.size.height < LEAST_SIZE[1]):
             self.clear_notifications()
@@ -73,20 +75,23 @@ class SturdyApp(App[None]):
             await super().on_event(event)
 
     def _is_on_a_removed_widget(self, event: events.MouseEvent) -> bool:
-        with suppress(NoWidget, ScreenStackError):
+        with suppress(NoWidget):
             return not self.get_widget_at(event.screen_x, event.screen_y)[0].is_attached
         return False
 
     def pop_screen(self) -> AwaitComplete:
         """A second Enter, close behind the first, must not close the screen under a dialog."""
-        return AwaitComplete() if self._is_work_of_a_closed_screen() else super().pop_screen()
+        is_stale = self._is_closed(active_message_pump.get(self))
+        return AwaitComplete() if is_stale else super().pop_screen()
 
     def _handle_exception(self, error: Exception) -> None:
         """What a closed screen had still to do finds its widgets gone, and no longer matters."""
-        cause = error.error if isinstance(error, WorkerFailed) else error
-        if not (isinstance(cause, NoMatches | NoScreen) and self._is_work_of_a_closed_screen()):
+        cause: BaseException = error
+        owner = active_message_pump.get(self)
+        if isinstance(error, WorkerFailed):
+            cause, owner = error.error, get_current_worker().node
+        if not (isinstance(cause, NoMatches | NoScreen) and self._is_closed(owner)):
             super()._handle_exception(error)
 
-    def _is_work_of_a_closed_screen(self) -> bool:
-        node = active_message_pump.get(self)
+    def _is_closed(self, node: object) -> bool:
         return isinstance(node, Widget) and not set(node.ancestors_with_self) & {*self.screen_stack}

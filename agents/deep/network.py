@@ -74,7 +74,8 @@ class Network:
                 if stride > 1 and kernel % stride == 0:
                     signal, weight, stride = _folded(signal, stride), _folded(weight, stride), 1
                 if index == 0:
-                    signal = signal.to(self._precision).sub(MID_GREY).mul_(CONTRAST)
+                    signal = signal.to(self._precision, copy=True).sub_(MID_GREY)
+                    weight = weight * CONTRAST  # which is far smaller than the images
                 # The channels stay last in memory, which is faster.
                 signal, weight = signal.permute(0, 3, 1, 2), weight.permute(0, 3, 1, 2)
                 signal = conv2d(signal, weight, bias[:, 0], stride).relu_().permute(0, 2, 3, 1)

@@ -7,7 +7,6 @@ import tempfile
 from pathlib import Path
 from queue import SimpleQueue
 
-from agents.deep.learner import LocalLearner
 from agents.evaluation.tour_process import race
 from agents.processes import guard
 from agents.processes.worker import Channel
@@ -15,9 +14,7 @@ from agents.runs.new_run import create_run
 from agents.runs.run import Budget, Run
 from agents.sweep.outcome import Outcome, Returned
 from agents.sweep.spec import Trial
-from agents.training.broadcast import Broadcast
-from agents.training.messages import FLAT_OUT
-from agents.training.trainer import Trainer
+from agents.training.one_core import lone_trainer
 from sim.usercode.faults import RewardError
 from tracks.errors import InputError, in_words
 
@@ -47,13 +44,11 @@ def _trained(trial: Trial, channel: Channel) -> Run:
         tuned=trial.tuned, overrides=variant.overrides,
     )  # fmt: skip
     run.note(budget=Budget(steps=trial.steps), label=f"{variant.label} · seed {trial.seed}")
-    with open(os.devnull, "r+b") as nowhere:  # noqa: PTH123
-        unheard = Channel(nowhere, nowhere)
-        trainer = Trainer(run, unheard, Broadcast(unheard, FLAT_OUT, film=False), LocalLearner())
-        with trainer.guarded(lambda fault: channel.send(RewardError(fault))):
-            trainer.load_rewards(cores=1)
-            trainer.connect_learner()
-            trainer.finish(trainer.train())
+    trainer = lone_trainer(run)
+    with trainer.guarded(lambda fault: channel.send(RewardError(fault))):
+        trainer.load_rewards(cores=1)
+        trainer.connect_learner()
+        trainer.finish(trainer.train())
     return run
 
 

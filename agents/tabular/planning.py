@@ -104,11 +104,14 @@ def _back_up(
         count, changed = min(len(pairs) - sweep.cursor, last_step - sweep.steps), sweep.changed
         for index in range(np.uint64(sweep.cursor), np.uint64(sweep.cursor + count)):
             ahead = 0.0
-            for outcome in range(first[index], first[index + np.uint64(1)]):
+            outcome, end = np.uint64(first[index]), first[index + np.uint64(1)]
+            while outcome < end:  # a range would be set up for vectors, and there are so few
                 ahead += probability[outcome] * old_values[next_state[outcome]]
+                outcome += np.uint64(1)
             new = rewards[index] + gamma * ahead
-            noise = SETTLED * (abs(rewards[index]) + abs(ahead)) + 1e-300
-            changed |= abs(new - q[pairs[index]]) > noise
+            if not changed:
+                noise = SETTLED * (abs(rewards[index]) + abs(ahead)) + 1e-300
+                changed = abs(new - q[pairs[index]]) > noise
             q[pairs[index]] = new
         sweep.steps += count
         sweep.cursor, sweep.changed = sweep.cursor + count, changed
