@@ -62,7 +62,7 @@ def main(names, setup):
                 continue
         repeats = "One seed." if len(setup.seeds) == 1 else f"Medians of {len(setup.seeds)}."
         text = "\n".join([*table.lines, "", table.note or repeats, ""])
-        page.write_text(between.sub(lambda _, text=text: text, page.read_text("utf-8")), "utf-8")
+        page.write_text(between.sub(lambda _, text=text: text, page.read_text("utf-8"), 1), "utf-8")
 
 
 if __name__ == "__main__":

@@ -86,7 +86,11 @@ def test_a_failing_reward_exits_2_with_its_line_and_keeps_the_run(hairpin, tmp_p
     verdict = hairpin("check", "idea.py", "--json", status=2)
     assert not verdict["ok"] and "line 2, at step 2" in verdict["errors"][0]
     text = hairpin("train", "idea.py", "--out", "run", status=2)
-    assert "Did you mean speed" in text and "track_width=1.1" in text and "kept. Carry it on with: hairpin train --resume" in text
+    assert (
+        "Did you mean speed" in text
+        and "track_width=1.1" in text
+        and "kept. Carry it on with: hairpin train --resume" in text
+    )
     assert (tmp_path / "run" / "checkpoints" / "last.safetensors").exists()
 
 
