@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
-from torch.nn.functional import conv2d, huber_loss, mse_loss
+from torch.nn.functional import conv2d, huber_loss, linear, mse_loss
 from torch.optim.adam import adam
 
 from agents.deep.architecture import Architecture, Weights
@@ -18,6 +18,7 @@ from sim.race.sensors import Observations, blank_observations
 from tracks.errors import InputError
 
 MID_GREY, CONTRAST = 100, 1 / 64
+FEW_PATCHES = 4
 ADAM_SLOTS = ("mean", "square", "step")
 VALUE_LOSSES: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
     "huber": huber_loss,
@@ -76,9 +77,7 @@ class Network:
                 if index == 0:
                     signal = signal.to(self._precision, copy=True).sub_(MID_GREY)
                     weight = weight * CONTRAST  # which is far smaller than the images
-                # The channels stay last in memory, which is faster.
-                signal, weight = signal.permute(0, 3, 1, 2), weight.permute(0, 3, 1, 2)
-                signal = conv2d(signal, weight, bias[:, 0], stride).relu_().permute(0, 2, 3, 1)
+                signal = _rectified_convolution(signal, weight, bias[:, 0], stride)
             parts.append(self._stack("image", layers.image, signal.flatten(1).T))
         if inputs.readings.numel():
             parts.append(self._stack("lidar", layers.lidar, inputs.readings.T.to(self._precision)))
@@ -198,6 +197,18 @@ def choose_device(wanted: str, weights: Weights, architecture: Architecture, bat
         return min(("cpu", found), key=seconds)
     except RuntimeError:  # it is out of memory, or too old for this torch
         return "cpu"
+
+
+def _rectified_convolution(grids: Tensor, weight: Tensor, bias: Tensor, stride: int) -> Tensor:
+    """The channels stay last in memory, which is faster. So is a plain product, for few patches."""
+    side = weight.shape[1]
+    rows, columns = (range(0, size - side + 1, stride) for size in grids.shape[1:3])
+    if len(rows) * len(columns) > FEW_PATCHES:
+        grids, weight = grids.permute(0, 3, 1, 2), weight.permute(0, 3, 1, 2)
+        return conv2d(grids, weight, bias, stride).relu_().permute(0, 2, 3, 1)
+    patches = torch.stack([grids[:, y : y + side, x : x + side] for y in rows for x in columns], 1)
+    signal = linear(patches.view(-1, weight[0].numel()), weight.flatten(1), bias).relu_()
+    return signal.view(len(grids), len(rows), len(columns), -1)
 
 
 def _folded(grids: Tensor, side: int) -> Tensor:

@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 from pydantic import Field
 
 Count = Annotated[int, Field(ge=0, lt=2**63)]
-RACING_PROGRESS = 90.0
+RACING_CLEAN_SHARE = 2 / 3
 """Below this, progress outranks time, or a careful driver would lose to its own reckless youth."""
 
 
@@ -25,8 +25,9 @@ class Score(NamedTuple):
 
     def rank(self, metric: str) -> tuple[float, ...]:
         quickness = -(self.lap_s or math.inf)
+        is_racing = self.clean_share >= RACING_CLEAN_SHARE
         first = {
-            "race": (min(self.progress, RACING_PROGRESS), -self.race_lap_s),
+            "race": (is_racing, -self.race_lap_s if is_racing else self.progress),
             "progress": (),
             "reward": (self.reward,),
             "laptime": (self.clean_share, quickness),

@@ -54,8 +54,8 @@ def reel_files(folder: Path) -> list[Path]:
 
 def read_reel(file: Path) -> Records:
     steps = read_steps(file, STEP, remedy := "Delete it: it holds only a sample of episodes.")
-    sizes = np.abs([steps[name] for name, kind in REPORTED if kind[0] == "f"])
-    if not (np.isin(steps["status"], [*Status]).all() and (sizes < 1e9).all()):
+    are_sane = ((np.abs(steps[name]) < 1e9).all() for name, kind in REPORTED if kind[0] == "f")
+    if not (np.isin(steps["status"], [*Status]).all() and all(are_sane)):
         raise InputError(f"{file} is damaged. {remedy}")
     return steps
 

@@ -64,6 +64,9 @@ def test_progress_ranks_checkpoints_and_lap_time_breaks_ties():
     )
     assert Score(95, 0.9, 9.0, 9.6).rank("race") > Score(100, 1, 10.0, 10.0).rank("race")
     assert Score(60, 0.3, 9.0, 20.0).rank("race") < Score(100, 1, 40.0, 40.0).rank("race")
+    fails_at_some_starts, young = Score(82, 13 / 16, 18.0, 19.4), Score(94, 15 / 16, 21.6, 22.0)
+    assert fails_at_some_starts.rank("race") > young.rank("race")
+    assert Score(60, 0.3, 9.0, 20.0).rank("race") > Score(50, 0.4, 5.0, 15.0).rank("race")
     assert max(ordered, key=lambda score: score.rank("reward")) == stuck
     assert Score(60, 0.5, 30.0).rank("laptime") > Score(95, 0.4, 9.0).rank("laptime")
 

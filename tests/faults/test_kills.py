@@ -34,6 +34,8 @@ def command(*words, **environment):
         [*HAIRPIN, *map(str, words)],
         stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, env=os.environ | environment,
         start_new_session=True,
+        # A shell starts a background job, such as these tests may be, with Ctrl-C ignored.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )  # fmt: skip
 
 

@@ -1,7 +1,6 @@
 """Random keys, clicks and sizes on every screen."""
 
 import asyncio
-import os
 import random
 import string
 from pathlib import Path
@@ -137,6 +136,4 @@ async def test_a_moment_on_every_screen(play, half):
 @pytest.mark.soak
 @pytest.mark.parametrize("place", PLACES)
 async def test_ten_minutes_on_each_screen(play, place):
-    await play(
-        [place], int(os.environ.get("EVENTS", TEN_MINUTES)), seed=place + os.environ.get("SEED", "")
-    )
+    await play([place], TEN_MINUTES, seed=place)
