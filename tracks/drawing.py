@@ -18,6 +18,7 @@ from tracks.storage import (
     read_versioned,
     require_file_name,
     write_atomically,
+    write_edited,
     write_new,
 )
 from tracks.track import Floats, Track
@@ -120,8 +121,11 @@ def open_drawing(name: str) -> Drawing:
     return validated(Drawing, own_designs()[name] | {"name": f"My {name}"})
 
 
-def save_drawing(drawing: Drawing, replacing: str | None) -> None:
-    """Among the user's tracks, with its corners beside it. Only the name `replacing` may exist."""
+def save_drawing(drawing: Drawing, replacing: Drawing | None) -> list[Path]:
+    """Among the user's tracks, with its corners beside it. Only `replacing` may have its name.
+
+    Returns any copy that was kept, of corners that had been edited elsewhere.
+    """
     require_file_name(name := drawing.name)
     taken = {
         ENDLESS,
@@ -130,11 +134,15 @@ def save_drawing(drawing: Drawing, replacing: str | None) -> None:
         *added_files(),
         *map(str.casefold, drawing_files()),
     }
-    if name.casefold() in taken and name != replacing:
+    if name.casefold() in taken and not (replacing and name == replacing.name):
         raise InputError(f"Another track is already called {name}. Choose another name.")
     content, folder = npy_bytes(drawing.sound_track()), data_home() / "tracks"
-    write_atomically(folder / f"{name}.json", drawing.model_dump_json(exclude={"name"}).encode())
+    corners, opened = (
+        each.model_dump_json(exclude={"name"}).encode() for each in (drawing, replacing or drawing)
+    )
+    copies = write_edited(folder / f"{name}.json", corners, opened)
     write_atomically(folder / f"{name}.npy", content)
+    return copies
 
 
 def export_track(track: Track, path: Path) -> None:

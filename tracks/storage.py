@@ -7,6 +7,7 @@ import shutil
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -93,6 +94,17 @@ def write_new(path: Path, content: bytes) -> None:
     """Long work asks `require_new` first. This asks again, since a file may have come meanwhile."""
     require_new(path)
     write_atomically(path, content)
+
+
+def write_edited(path: Path, content: bytes, opened: bytes | None) -> list[Path]:
+    """If the file is no longer what was `opened`, a copy of it is kept first. Returns any copy."""
+    copies = []
+    if path.exists() and (theirs := read_file(path)) not in (opened, content):
+        names = (path.with_name(f"{path.name}.{number}.bak") for number in count(1))
+        copies.append(next(copy for copy in names if not copy.exists()))
+        write_atomically(copies[0], theirs)
+    write_atomically(path, content)
+    return copies
 
 
 def remove_leftovers(folder: Path) -> None:

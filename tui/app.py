@@ -3,6 +3,7 @@
 import gc
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from textual.app import SystemCommand
@@ -92,8 +93,11 @@ class HairpinApp(SturdyApp):
         self.push_screen(Choose(question, choices), answered)
 
     def save_model(self, edited: Model) -> None:
-        for copy in self.bench.save(edited):
-            message = f"Another editor had changed that file. Its version is kept as {copy}"
+        self.tell_of_copies(self.bench.save(edited))
+
+    def tell_of_copies(self, copies: list[Path]) -> None:
+        for copy in copies:
+            message = f"That file had been edited elsewhere. That version is kept as {copy}"
             self.notify(message, severity="warning", timeout=12, markup=False)
 
     async def action_go(self, place: str) -> None:

@@ -90,9 +90,8 @@ def by_sector(log: Log) -> pd.DataFrame:
     return table.set_axis(table.index + 1).rename_axis("sector")
 
 
-def sector_sheet(log: Log, against: Log | None = None) -> list[list[str]]:
-    """A header, then a row of text for each sector and one for the lap."""
-    sectors = by_sector(log)
+def sector_sheet(sectors: pd.DataFrame, log: Log, against: Log | None = None) -> list[list[str]]:
+    """A header, then a row of text for each of the log's sectors and one for the lap."""
     times = sectors[["ideal_s", "best_s", "median_s", "lost_s"]]
     header = ["Sector", "Waypoints", "Ideal s", "Best s", "Median s", "Lost s", "Passes"]
     if against and against.is_reversed == log.is_reversed:
@@ -114,11 +113,11 @@ def sector_sheet(log: Log, against: Log | None = None) -> list[list[str]]:
     return [header, *rows, *([["Lap", "", *cells(times.sum(skipna=False)), ""]] if rows else [])]
 
 
-def action_sheet(log: Log) -> list[list[str]]:
+def action_sheet(actions: pd.DataFrame) -> list[list[str]]:
     rows = [
         [str(index), f"{steer:.3g}", f"{speed:.3g}", f"{share:.1%}"]
         + ["–" if np.isnan(mean) else f"{mean:.3g}" for mean in rewards]
-        for index, steer, speed, share, *rewards in by_action(log).itertuples()
+        for index, steer, speed, share, *rewards in actions.itertuples()
     ]
     return [["#", "Steer °", "m/s", "Use", "Reward", "Future"], *rows]
 

@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from io import BytesIO
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +28,7 @@ from sim.usercode.faults import REWARD_FILE
 from sim.usercode.source import decode
 from tracks.errors import InputError
 from tracks.library import DEFAULT_TRACK, load_track
-from tracks.storage import json_object, read_file, write_atomically
+from tracks.storage import json_object, write_atomically, write_edited
 from tracks.track import Track
 from tracks.validation import validated
 
@@ -160,17 +159,8 @@ class Model:
         """
         copies = []
         for name, content in self.files.items():
-            path = self.path(name)
-            if content == since.files.get(name):
-                continue
-            if path.exists() and (theirs := read_file(path)) not in (
-                since.files.get(name),
-                content,
-            ):
-                names = (path.with_name(f"{path.name}.{number}.bak") for number in count(1))
-                copies.append(next(copy for copy in names if not copy.exists()))
-                write_atomically(copies[-1], theirs)
-            write_atomically(path, content)
+            if content != (opened := since.files.get(name)):
+                copies += write_edited(self.path(name), content, opened)
         return copies
 
     def as_written(self, file: str, make_object: Any = dict) -> dict[str, Any]:

@@ -112,7 +112,7 @@ def _facts(log: "Log") -> dict[str, object]:
 
 
 def _sectors(*logs: "Log") -> str:
-    from agents.analysis.tables import sector_sheet
+    from agents.analysis.tables import by_sector, sector_sheet
 
-    header, *rows = sector_sheet(*logs)
+    header, *rows = sector_sheet(by_sector(logs[0]), *logs)
     return table(header, rows) if rows else ""

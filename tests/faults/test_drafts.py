@@ -51,3 +51,27 @@ async def test_a_draft_leaves_alone_what_changed_on_disk_meanwhile(
         await user.press("enter", "ctrl+s")
         assert len(user.app.bench.model.actions) == 16
     assert (model / "reward_function.py").read_text() == "reward_function = len\n"
+
+
+@pytest.mark.parametrize(
+    ("place", "pattern"),
+    [("CircuitEditor", "tracks/*.json"), ("MapEditor", "maps/*"), ("EditSnippet", "snippets/*")],
+)
+async def test_saving_keeps_what_another_app_had_saved(open_app, home, place, pattern):
+    async def save():
+        if place == "EditSnippet":
+            user.screen.save_edits()
+        else:
+            await user.press("ctrl+s", "enter")
+
+    async with open_app() as user:
+        await go_to(user, place)
+        await save()
+        await user.press(*EDITORS[place][1][:2])
+        await save()
+        [file] = home.glob(pattern)
+        assert not list(home.rglob("*.bak"))
+        file.write_text("theirs")
+        await save()
+        await user.until("edited elsewhere")
+    assert file.with_name(f"{file.name}.1.bak").read_text() == "theirs" != file.read_text()

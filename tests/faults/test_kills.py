@@ -146,7 +146,7 @@ def test_two_apps_at_once(start_app, home, until):
         app.press(comment + b"\r", comment.decode())  # it is not offered the other's draft
         until(lambda: any(home.glob("drafts/*.json")), "a draft")
     one.press(b"\x13", "Saved in")
-    other.press(b"\x13", "Another editor")
+    other.press(b"\x13", "edited elsewhere")
     one.quit()
     other.quit()
     kept = [file.read_text() for file in sorted(home.glob("models/starter/reward_function.py*"))]

@@ -58,7 +58,7 @@ def test_saving_and_exporting_overwrite_nothing_unasked(tmp_path):
     for name in ("MINE", "Oval", "Albert"):
         with pytest.raises(InputError, match="already called"):
             save_drawing(Drawing(name=name), None)
-    save_drawing(first.changed(width=1.5), replacing="Mine")
+    assert not save_drawing(first.changed(width=1.5), replacing=open_drawing("Mine"))
     assert load_track("Mine").width == pytest.approx(1.5)
     export_track(first.track, tmp_path / "it.npy")
     assert np.load(tmp_path / "it.npy").shape[1] == 6

@@ -35,15 +35,16 @@ class Report(NamedTuple):
 
 
 def report_on(log: Log, against: Log | None = None) -> Report:
+    sectors, actions = by_sector(log), by_action(log)
     return Report(
         log,
         against,
         findings_in(log),
         plots(*filter(None, (log, against))),
-        sector_sheet(log, against),
-        by_sector(log)["place"].tolist(),
-        action_sheet(log),
-        by_action(log)["share"].tolist(),
+        sector_sheet(sectors, log, against),
+        sectors["place"].tolist(),
+        action_sheet(actions),
+        actions["share"].tolist(),
     )
 
 

@@ -79,11 +79,11 @@ class CircuitEditor(Editor, inherit_bindings=False):
     def __init__(self) -> None:
         super().__init__("a circuit")
         self._canvas, self._is_zoomed_out = Canvas(), False
-        self._open(Drawing(), saved_as=None)
+        self._open(Drawing(), is_saved=False)
 
-    def _open(self, drawing: Drawing, saved_as: str | None) -> None:
+    def _open(self, drawing: Drawing, is_saved: bool) -> None:
         self.drawing = self._opened = drawing
-        self._saved_as, self.selected = saved_as, 0
+        self._is_saved, self.selected = is_saved, 0
         self._history: list[Drawing] = []
         self._dragged_from: Drawing | None = None
         self._canvas.fit(drawing)
@@ -227,9 +227,10 @@ class CircuitEditor(Editor, inherit_bindings=False):
     def action_save(self) -> None:
         def accept(name: str) -> None:
             named = self.drawing.changed(name=name.removesuffix(".npy"))
-            drawings.save_drawing(named, replacing=self._saved_as)
+            replacing = self._opened if self._is_saved else None
+            self.app.tell_of_copies(drawings.save_drawing(named, replacing))
             self.drawing = self._opened = named
-            self._saved_as, self.bench.track = named.name, named.track
+            self._is_saved, self.bench.track = True, named.track
             self._show()
 
         self.app.push_screen(Ask("A name for it", accept, self.drawing.sound_track().name))
@@ -244,7 +245,7 @@ class CircuitEditor(Editor, inherit_bindings=False):
 
     def action_open(self) -> None:
         def chosen(name: str) -> None:
-            self._open(drawings.open_drawing(name), name if name in own else None)
+            self._open(drawings.open_drawing(name), is_saved=name in own)
             self._show()
 
         own = dict.fromkeys(drawings.drawing_files(), "Yours")

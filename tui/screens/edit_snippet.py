@@ -15,7 +15,7 @@ from sim.grid.world import World
 from sim.usercode.faults import SNIPPET_FILE, RewardError
 from sim.usercode.source import decode
 from tracks.errors import InputError
-from tracks.storage import data_home, read_file, write_atomically
+from tracks.storage import data_home, read_file, write_edited
 from tui.screens.editor import Editor
 from tui.widgets.bars import TitleBar
 from tui.widgets.code_editor import CodeEditor, describe
@@ -38,7 +38,8 @@ class EditSnippet(Editor):
         super().__init__(f"the reward of {lab.world.name} in the grid lab")
         self._lab, self._plain, self._use = lab, plain, use
         self._file: Path = data_home() / "snippets" / f"{lab.world.name}.py"
-        saved = decode(self._file, read_file(self._file)) if self._file.exists() else ""
+        self._opened = read_file(self._file) if self._file.exists() else b""
+        saved = decode(self._file, self._opened)
         self._saved = saved or lab.world.snippet or starting_snippet(lab.world)
         self._editor = CodeEditor(self._saved, SNIPPET_FILE)
 
@@ -61,8 +62,9 @@ class EditSnippet(Editor):
         return self._editor.area.text != self._saved
 
     def save_edits(self) -> bool:
-        write_atomically(self._file, self._editor.area.text.encode())
-        self._saved = self._editor.area.text
+        text = self._editor.area.text
+        self.app.tell_of_copies(write_edited(self._file, text.encode(), self._opened))
+        self._saved, self._opened = text, text.encode()
         return True
 
     def action_use(self) -> None:

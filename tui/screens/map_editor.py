@@ -15,7 +15,7 @@ from agents.tabular.exact import Problem
 from sim.grid.library import OUR_MAPS, build, own_map_path
 from tracks.errors import InputError
 from tracks.grid_map import MAX_SIDE, TILES, GridMap, MapRules, parse_map, prize_value
-from tracks.storage import require_new, write_atomically
+from tracks.storage import require_new, write_atomically, write_edited
 from tui.lab.board import ARROW_KEYS, Board, moved
 from tui.lab.painting import Painting, prize_marks, world_painting
 from tui.lab.words import number
@@ -226,7 +226,8 @@ class MapEditor(Editor):
             path = own_map_path(name.removesuffix(".txt"))
             if path != self.grid.file:
                 require_new(path)
-            write_atomically(path, self.grid.text().encode())
+            content, opened = (grid.text().encode() for grid in (self.grid, self._opened))
+            self.app.tell_of_copies(write_edited(path, content, opened))
             self._opened = replace(self.grid, name=path.stem, file=path)
             self.notify(f"Saved {path}", markup=False)
             self._show(self._opened)
