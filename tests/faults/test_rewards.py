@@ -108,7 +108,7 @@ def test_a_reward_that_wrecks_its_params_learns_as_if_it_had_not(make_run, train
 SLOW = """import math, random
 calls = []
 def reward_function(params):
-    calls.append(sum(math.sin(n) for n in range(120)))
+    calls.append(sum(math.sin(n) for n in range(400)))
     params["components"] = {"calls": len(calls)}
     if len(calls) == 20:
         print("at", params["x"])

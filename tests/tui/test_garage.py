@@ -111,3 +111,19 @@ async def test_a_lone_reward_file_is_saved_to_itself(open_app, tmp_path):
         await user.press("f3", "y", "ctrl+s")
     assert (tmp_path / "idea.py").read_text() == "yx = 1"
     assert (tmp_path / "reward_function.py").read_text() == "# another"
+
+
+async def test_undoing_and_redoing_an_edit_that_takes_the_scrollbar_away(open_app):
+    async with open_app() as user:
+        await user.press("g", "f3")
+        area = user.screen.query_one("CodeArea")
+        area.text = "short"
+        area.insert(long := "line\n" * 99)
+        await user.press("ctrl+z")
+        assert area.text == "short"
+        await user.press("ctrl+y")
+        assert area.text == long + "short"
+        area.history.checkpoint()
+        area.clear()
+        await user.press("ctrl+z", "ctrl+y")
+        assert area.text == ""

@@ -11,6 +11,7 @@ from textual.app import ComposeResult, SuspendNotSupported
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
+from textual.geometry import Offset
 from textual.timer import Timer
 from textual.widgets import Static, TextArea
 
@@ -27,6 +28,11 @@ class CodeArea(TextArea):
         self._fault_line = line
         self.notify_style_update()  # drops the lines that it has cached
         self.refresh()
+
+    def scroll_cursor_visible(self, center: bool = False, animate: bool = False) -> Offset:
+        if self.cursor_location[0] >= self.document.line_count:
+            return Offset()  # Textual's undo shortens the text before it moves the cursor
+        return super().scroll_cursor_visible(center, animate)
 
     def get_line(self, line_index: int) -> Text:
         line = super().get_line(line_index)
