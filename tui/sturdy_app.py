@@ -17,6 +17,7 @@ from textual.dom import NoScreen
 from textual.errors import NoWidget
 from textual.filter import LineFilter
 from textual.widget import Widget
+from textual.widgets import DataTable, OptionList
 from textual.worker import WorkerFailed, get_current_worker
 
 from tracks.errors import InputError, in_words
@@ -30,6 +31,21 @@ class _StyleEverything(LineFilter):
 
     def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
         return [Segment(text, style or Style.null()) for text, style, _ in segments]
+
+
+def _ignore_late_clicks(kind: Any) -> None:
+    """Textual crashes on a click on a row that is still drawn, but has gone."""
+    on_click = kind._on_click
+
+    async def on_click_in_time(widget: Widget, event: events.Click) -> None:
+        with suppress(IndexError):
+            await on_click(widget, event)
+
+    kind._on_click = on_click_in_time
+
+
+_ignore_late_clicks(OptionList)
+_ignore_late_clicks(DataTable)
 
 
 class SturdyApp(App[None]):

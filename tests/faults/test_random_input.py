@@ -6,6 +6,7 @@ import string
 from pathlib import Path
 
 import pytest
+from rich.style import Style
 from textual import events
 from textual.geometry import Size
 from textual.keys import _character_to_key, key_to_character
@@ -21,6 +22,7 @@ from agents.tabular.settings import Tuning
 from sim.grid.library import load_world
 from tui.career.grid_challenge import GridChallenge
 from tui.career.training_challenge import TrainingChallenge
+from tui.lab.board import Board
 from tui.screens.analyse import Analyse
 from tui.screens.curves import Curves
 from tui.screens.dialogs import Ask
@@ -131,6 +133,29 @@ def play(open_app, make_run, train_here, make_plan, race, tmp_path, monkeypatch)
 @pytest.mark.parametrize("half", [0, 1])
 async def test_a_moment_on_every_screen(play, half):
     await play(PLACES[half::2], 12, seed=half)
+
+
+async def test_clicks_on_what_has_just_gone(open_app):
+    async with open_app() as user:
+        await user.press("l")
+        await user.until(lambda: getattr(user.screen, "lab", None))
+        lab, hidden = user.screen, user.screen.query(Board).last()
+        lab.post_message(Board.Pointed(hidden, (50, 50)))
+        await user.until("State (3, 11)")
+        assert lab.selected == 0
+
+        await user.press("w")
+        options, row = user.screen.query_one("OptionList"), Style.from_meta({"option": 99})
+        options.post_message(events.Click(options, 1, 1, 0, 0, 1, False, False, False, style=row))
+        await user.press("enter")
+        await user.until("cleaning_robot")
+
+
+async def test_help_opens_over_the_palette(open_app):
+    async with open_app() as user:
+        await user.press("ctrl+p")
+        user.app.action_help()
+        await user.until("esc close")
 
 
 @pytest.mark.soak

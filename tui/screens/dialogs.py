@@ -70,7 +70,7 @@ class Help(Dialog[None]):
 
     def __init__(self, subject: Screen[Any]) -> None:
         super().__init__()
-        self._about: str = getattr(subject, "HELP", "")
+        self._about = subject.HELP or ""
         self._listed = [
             active.binding
             for active in subject.active_bindings.values()

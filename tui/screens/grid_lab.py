@@ -210,7 +210,10 @@ class GridLab(LabSetup):
         self.stale = True
 
     def on_board_pointed(self, event: Board.Pointed) -> None:
-        self._cursor, self.selected, self.stale = event.cell, self._boards.index(event.board), True
+        assert self.lab
+        # The click may have been on the picture of a lab that has just been replaced.
+        self._cursor, self.stale = moved(event.cell, 0, 0, self.lab.world.board.shape[1:]), True
+        self.selected = min(self._boards.index(event.board), len(self.lab.methods) - 1)
 
     def _by_hand(self, act: Callable[[Lab], None]) -> None:
         if self.lab and not self.busy:
