@@ -1,7 +1,7 @@
 """An app that survives hasty input, a tiny terminal and a failed write."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -97,7 +97,7 @@ class SturdyApp(App[None]):
 
     def pop_screen(self) -> AwaitComplete:
         """A second Enter, close behind the first, must not close the screen under a dialog."""
-        is_stale = self._is_closed(active_message_pump.get(self))
+        is_stale = _is_closed(active_message_pump.get(self))
         return AwaitComplete() if is_stale else super().pop_screen()
 
     def _handle_exception(self, error: Exception) -> None:
@@ -106,8 +106,14 @@ class SturdyApp(App[None]):
         owner = active_message_pump.get(self)
         if isinstance(error, WorkerFailed):
             cause, owner = error.error, get_current_worker().node
-        if not (isinstance(cause, NoMatches | NoScreen) and self._is_closed(owner)):
+        if not (isinstance(cause, NoMatches | NoScreen) and _is_closed(owner)):
             super()._handle_exception(error)
 
-    def _is_closed(self, node: object) -> bool:
-        return isinstance(node, Widget) and not set(node.ancestors_with_self) & {*self.screen_stack}
+
+def after_refresh(widget: Widget, callback: Callable[..., object], *arguments: object) -> None:
+    """Textual's own calls back even if the widget's screen has closed meanwhile."""
+    widget.call_after_refresh(lambda: None if _is_closed(widget) else callback(*arguments))
+
+
+def _is_closed(node: object) -> bool:
+    return isinstance(node, Widget) and not {*node.ancestors_with_self} & {*node.app.screen_stack}

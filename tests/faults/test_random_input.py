@@ -31,7 +31,7 @@ from tui.screens.edit_snippet import EditSnippet
 from tui.screens.map_editor import MapEditor, blank_map
 from tui.screens.replay import Replay
 from tui.screens.results import Results
-from tui.sturdy_app import LEAST_SIZE
+from tui.sturdy_app import LEAST_SIZE, after_refresh
 
 TEN_MINUTES = 3000
 """Events, at five a second."""
@@ -149,6 +149,18 @@ async def test_clicks_on_what_has_just_gone(open_app):
         options.post_message(events.Click(options, 1, 1, 0, 0, 1, False, False, False, style=row))
         await user.press("enter")
         await user.until("cleaning_robot")
+
+
+async def test_a_closed_screen_is_not_called_back(open_app):
+    async with open_app() as user:
+        home, called = user.screen, []
+        await user.press("c")
+        for page in (user.screen, home):
+            after_refresh(page, called.append, page)
+        await user.app.pop_screen()
+        await user.until(lambda: called)
+        await user.pilot.pause()
+        assert called == [home]
 
 
 async def test_help_opens_over_the_palette(open_app):

@@ -15,6 +15,7 @@ from agents.analysis.findings import Finding, findings_in
 from agents.analysis.log import Log
 from agents.analysis.overlays import OVERLAYS, Plot, overlay, plots
 from agents.analysis.tables import action_sheet, by_action, by_sector, sector_sheet
+from tui.sturdy_app import after_refresh
 from tui.widgets.action_plot import ActionPlot
 from tui.widgets.bars import Readout
 from tui.widgets.chart import COLOURS, Chart, Series
@@ -139,7 +140,7 @@ class ChartsPane(Vertical, can_focus=True):
         for place, chart in enumerate(self._charts):
             has_room = place == self._chosen or not self.screen.has_class("compact")
             chart.display = has_room and place < len(self._plots)
-        self.call_after_refresh(self._draw)
+        after_refresh(self, self._draw)
 
     def _draw(self) -> None:
         for chart, plot in zip(self._charts, self._plots, strict=False):

@@ -20,6 +20,7 @@ from tracks.storage import require_new, write_new
 from tui.lab.panels import MeasureCharts
 from tui.screens.dialogs import Ask
 from tui.screens.page import Page
+from tui.sturdy_app import after_refresh
 from tui.widgets.bars import Readout, TitleBar, gauge
 from tui.widgets.form import FormDialog
 
@@ -94,7 +95,7 @@ class Curves(Page):
             self.query_one(TitleBar).set(subject, status)
 
     def on_screen_resume(self) -> None:
-        self.call_after_refresh(self._draw)
+        after_refresh(self, self._draw)
 
     def _draw(self) -> None:
         if result := self.result:

@@ -11,6 +11,7 @@ from sim.usercode.faults import REWARD_FILE, Fault, RewardError
 from sim.usercode.source import parse
 from tui.garage.reward_editor import RewardEditor
 from tui.screens.editor import Editor
+from tui.sturdy_app import after_refresh
 from tui.widgets.bars import TitleBar
 from tui.widgets.code_editor import describe
 
@@ -48,7 +49,7 @@ class EditReward(Editor):
     def on_mount(self) -> None:
         self.query_one(TitleBar).set(f"· {self._state}")
         if self._fault:
-            self.call_after_refresh(self._show, self._fault)
+            after_refresh(self, self._show, self._fault)
 
     def _show(self, fault: Fault) -> None:
         self._editor.show_findings(describe(fault, "$error"), fault, jump=True)

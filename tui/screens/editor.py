@@ -8,6 +8,7 @@ from tracks.errors import in_words
 from tui.drafts import Draft, Orphan, orphans
 from tui.screens.dialogs import Choose
 from tui.screens.page import Page
+from tui.sturdy_app import after_refresh
 
 DRAFT_SECONDS = 0.25
 
@@ -38,7 +39,7 @@ class Editor(Page):
     def on_mount(self) -> None:
         self.set_interval(DRAFT_SECONDS, self._keep_draft)
         if orphan := next((o for o in orphans() if o.subject == self._subject), None):
-            self.call_after_refresh(self._offer, orphan)
+            after_refresh(self, self._offer, orphan)
 
     def on_unmount(self) -> None:
         with suppress(OSError):

@@ -33,6 +33,7 @@ from tui.garage.design import DesignActions
 from tui.garage.reward_editor import RewardEditor
 from tui.screens.dialogs import Ask
 from tui.screens.editor import Editor
+from tui.sturdy_app import after_refresh
 from tui.widgets.bars import TitleBar
 from tui.widgets.code_editor import describe
 from tui.widgets.form import Form
@@ -183,7 +184,7 @@ class Garage(Editor):
         from tui.screens.line import Line
 
         def embed(recipe: Recipe) -> None:
-            self.call_after_refresh(self.action_tab, "reward")
+            after_refresh(self, self.action_tab, "reward")
             self._reward.replace_fitted(self._reward.area.text, **recipe.model_dump())
 
         model = self._edited()
@@ -213,7 +214,7 @@ class Garage(Editor):
         for tab, fill in zip(TABS, fillers, strict=True):
             if tab in edits:
                 fill(edits[tab])
-                self.call_after_refresh(self.action_tab, tab)
+                after_refresh(self, self.action_tab, tab)
 
     @property
     def has_unsaved_edits(self) -> bool:

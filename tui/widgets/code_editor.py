@@ -17,6 +17,7 @@ from textual.widgets import Static, TextArea
 
 from sim.usercode.faults import Fault, RewardError
 from sim.usercode.source import parse
+from tui.sturdy_app import after_refresh
 
 TYPING_PAUSE = 0.4
 
@@ -102,7 +103,7 @@ class CodeEditor(Vertical):
         self.area.mark(line)
         if line and jump:
             row = min(line, self.area.document.line_count) - 1
-            self.call_after_refresh(self.area.move_cursor, (row, 0), center=True)
+            after_refresh(self, lambda: self.area.move_cursor((row, 0), center=True))
 
     def replace(self, text: str) -> None:
         self.area.history.checkpoint()
