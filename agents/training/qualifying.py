@@ -19,6 +19,9 @@ RESTART_SECONDS = 1.0
 """About what a start from rest costs, on top of a penalty."""
 STALL_STEPS = 10 * STEPS_PER_SECOND
 """A qualifying car that gains no ground in this many steps is circling, and is stopped."""
+USUAL_GAP = 131_072
+"""Steps of training between evaluations, once the policy has settled."""
+LONG_EVALUATION = 32_768
 
 
 class Qualifying:
@@ -47,7 +50,8 @@ class Qualifying:
         """The user's reward, only if checkpoints are ranked by it. Its owner loads it."""
         if settings.best_model_metric == "reward":
             self.host = RewardHost(run.model.sources, self._fleet, record.seed)
-        self.steps_driven = 0
+        self._has_camera, self._is_endless = bool(run.architecture.image), record.is_endless
+        self._steps_driven = 0
         self.path: Floats = np.empty((0, 3))
         """The x, y and yaw of the first car in the last evaluation, step by step."""
 
@@ -67,7 +71,7 @@ class Qualifying:
             if steps % STALL_STEPS == 0:
                 done |= cars["progress"] <= reached
                 reached = np.maximum(reached, cars["progress"])
-        self.path, self.steps_driven = np.array(path), steps * len(fleet)
+        self.path, self._steps_driven = np.array(path), steps * len(fleet)
         lap_times = cars["lap_time"][cars["laps"] > 0]
         progress, rules = float(np.maximum(cars["progress"], 0).mean()), fleet.rules
         penalties = np.where(cars["is_crashed"], rules.collision_penalty, rules.off_track_penalty)
@@ -81,3 +85,10 @@ class Qualifying:
             race_lap_s=float(seconds.mean()) * 100 / progress if progress else math.inf,
             reward=earned,
         )
+
+    def steps_until_next(self, steps: int, age: int) -> int:
+        """Soon while the policy is young, but never so soon that long laps eat the time."""
+        is_long = self._is_endless or self._steps_driven > LONG_EVALUATION
+        gap = self._steps_driven * (16 if self._has_camera else 6 if is_long else 1)
+        gap = min(gap, steps) if self._is_endless else gap  # or its charts would start empty
+        return max(gap, min(age // 16, USUAL_GAP))

@@ -54,7 +54,6 @@ SAVE_SECONDS = 2.0
 SAVING_SHARE = 0.05
 """Saves come further apart where they would take more of the time than this."""
 NEWS_SECONDS = 0.1
-MAX_STEPS_BETWEEN_EVALUATIONS = 131_072
 HISTORY_GROWTH = 1.5
 """A checkpoint joins the history when the run is this many times as long as at the one before."""
 
@@ -270,14 +269,9 @@ class Trainer:
         if tally.steps >= self._next_history:
             self._unsaved[f"history/{tally.steps}"] = self._last.for_driving()
             self._next_history = int(tally.steps * HISTORY_GROWTH)
-        # Often while the policy changes fast, but never so often that long laps eat the time.
         age = min(self._last.learner.schedule_steps, tally.steps)  # since the start, or an edit
-        gap = min(age // 16, MAX_STEPS_BETWEEN_EVALUATIONS)
         self._evaluated_at = tally.steps
-        spacing = 16 if self._run.architecture.image else 6 if self._supply else 1
-        cost = spacing * self._qualify.steps_driven
-        cost = min(cost, tally.steps) if self._supply else cost  # or its charts would start empty
-        self._next_evaluation = tally.steps + max(gap, cost)
+        self._next_evaluation = tally.steps + self._qualify.steps_until_next(tally.steps, age)
         return row
 
     def _consider(self, checkpoint: Checkpoint) -> tuple[Score, bool]:
