@@ -128,7 +128,9 @@ def first_clean_lap(track, repeat_delay, seed, laps=1):
 
 
 def newcomer(setup):
-    table = Table("Track", "Assists", "First clean lap", "Its time", note="Once with each habit.")
+    table = Table(
+        "Track", "Assists", "Tries to a clean lap", "Its time", note="Once with each habit."
+    )
     for track, name in (
         *(("Lakeside", name) for name in ASSISTS),
         ("Switchback", "steering and braking"),
@@ -136,9 +138,7 @@ def newcomer(setup):
         steering, braking, slow = ASSISTS[name]
         change_preferences(steering_assist=steering, braking_assist=braking, slow_time=slow)
         laps = [first_clean_lap(track, delay, seed=0) for delay in HABITS.values()]
-        tries = ", ".join(str(lap[0]) if lap else "never" for lap in laps)
+        tries = ", ".join(str(lap[0]) if lap else "over 3" for lap in laps)
         times = sorted(lap[1] for lap in laps if lap)
-        table.add(
-            track, name, f"Try {tries}", (times and f"{times[0]:.1f} to {times[-1]:.1f} s") or ""
-        )
+        table.add(track, name, tries, (times and f"{times[0]:.1f} to {times[-1]:.1f} s") or "")
     return table
